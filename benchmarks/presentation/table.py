@@ -1,0 +1,151 @@
+"""One description of a table, and its forms for the terminal, Markdown, LaTeX and CSV."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, BinaryIO
+
+import rich.box
+import rich.console
+import rich.table
+from rich.text import Text
+
+from benchmarks.presentation.text import csv_text, latex_text, markdown_text, plain_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PROSE_LENGTH = 32  # a column with a longer cell is wrapped
+_ROWS_PER_PAGE = 40
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A formatted value. `detail`, such as an interval, follows it in smaller type."""
+
+    text: str
+    detail: str = ""
+    bold: bool = False
+    italic: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """Formatted rows under a header. The first `labels` columns are words, the rest numbers."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    note: str = ""
+    labels: int = 1
+
+    @property
+    def cells(self) -> list[list[Cell]]:
+        """The rows, with every plain string made a cell."""
+        return [[Cell(c) if isinstance(c, str) else c for c in row] for row in self.rows]
+
+    @property
+    def prose_columns(self) -> list[int]:
+        """Positions of the columns that hold sentences."""
+        return [
+            column
+            for column, cells in enumerate(zip(*self.cells, strict=True))
+            if max(len(cell.text) for cell in cells) > _PROSE_LENGTH
+        ]
+
+
+def to_terminal(table: Table) -> rich.console.Group:
+    """Return the table, with its title and note, for a Rich console to print."""
+    grid = rich.table.Table(
+        box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+    for column, name in enumerate(table.header):
+        grid.add_column(
+            Text(plain_text(name)),
+            justify="left" if column < table.labels else "right",
+            overflow="fold",
+        )
+    for row in table.cells:
+        grid.add_row(*map(_terminal_cell, row))
+    note = [Text(plain_text(table.note), style="dim")] if table.note else []
+    return rich.console.Group(Text(plain_text(table.title), style="bold"), grid, *note)
+
+
+def _terminal_cell(cell: Cell) -> Text:
+    style = "bold" if cell.bold else "italic" if cell.italic else ""
+    detail = f" {plain_text(cell.detail)}" if cell.detail else ""
+    return Text.assemble((plain_text(cell.text), style), (detail, "dim"))
+
+
+def to_markdown(table: Table) -> str:
+    """Return the table as GitHub-flavoured Markdown."""
+    rule = [":--" if column < table.labels else "--:" for column in range(len(table.header))]
+    rows = [
+        [markdown_text(name) for name in table.header],
+        rule,
+        *([_markdown_cell(cell) for cell in row] for row in table.cells),
+    ]
+    grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    parts = [f"**{markdown_text(table.title)}**", grid, markdown_text(table.note)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _markdown_cell(cell: Cell) -> str:
+    mark = "**" if cell.bold else "*" if cell.italic else ""
+    return f"{mark}{markdown_text(cell.text)}{mark} {markdown_text(cell.detail)}".rstrip()
+
+
+def to_latex(table: Table, label: str) -> str:
+    """Return a LaTeX table that `\\ref{tab:LABEL}` refers to.
+
+    It needs the packages booktabs and graphicx, and longtable if it has over 40 rows.
+    """
+    prose = table.prose_columns
+    columns = "".join(
+        f"p{{{0.6 / len(prose):.2f}\\linewidth}}" if i in prose else "lr"[i >= table.labels]
+        for i in range(len(table.header))
+    )
+    title = latex_text(table.title)
+    caption = f"\\caption[{title}]{{{title}. {latex_text(table.note)}}}\\label{{tab:{label}}}"
+    head = [r"\toprule", " & ".join(map(latex_text, table.header)) + r" \\", r"\midrule"]
+    body = [" & ".join(map(_latex_cell, row)) + r" \\" for row in table.cells]
+    if len(body) > _ROWS_PER_PAGE:
+        lines = [
+            r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
+            f"\\begin{{longtable}}{{{columns}}}",
+            *[caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"],
+            *[*body, r"\bottomrule", r"\end{longtable}", r"\endgroup"],
+        ]
+    else:
+        lines = [
+            *[r"\begin{table}[htbp]", r"\centering\small", caption, r"\smallskip"],
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            f"\\begin{{tabular}}{{{columns}}}",
+            *[*head, *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"],
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_cell(cell: Cell) -> str:
+    text = latex_text(cell.text)
+    if cell.bold or cell.italic:
+        text = f"\\{'textbf' if cell.bold else 'textit'}{{{text}}}"
+    return f"{text} {{\\scriptsize {latex_text(cell.detail)}}}" if cell.detail else text
+
+
+def write_csv(frame: pd.DataFrame, file: BinaryIO, digits: int | None = None) -> None:
+    """Write a frame as UTF-8 without its index, so that no text in it can run as a formula.
+
+    Numbers keep every digit unless `digits` limits the significant ones.
+    """
+    safe = frame.copy(deep=False)
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = frame[name].map(lambda v: csv_text(v) if isinstance(v, str) else v)
+    safe.to_csv(
+        file,
+        index=False,
+        header=[csv_text(str(name)) for name in frame.columns],
+        lineterminator="\n",
+        float_format=f"%.{digits}g" if digits else None,
+    )
