@@ -1,0 +1,6 @@
+"""Problems on which to test surrogates: analytic functions and a rotor."""
+
+from testfunctions.catalogue import SUITES, get, names
+from testfunctions.records import FixedTable, Function
+
+__all__ = ["SUITES", "FixedTable", "Function", "get", "names"]

@@ -1,0 +1,65 @@
+"""Every problem by name, and the fixed suites."""
+
+from testfunctions import engineering, kinked, multimodal, smooth
+from testfunctions.records import FixedTable, Function
+
+_ANALYTIC = {
+    function.name: function
+    for family in (engineering, kinked, multimodal, smooth)
+    for function in family.FUNCTIONS
+}
+_PAPER = ("branin", "six-hump-camel", "rosenbrock-10", "dixon-price-10")
+
+# Written out so that a new function never moves an old one. The defaults of the models and
+# methods may be chosen on "tuning" alone: "untuned" is for reporting.
+SUITES: dict[str, tuple[str, ...]] = {
+    "paper": _PAPER,
+    "tuning": (
+        *_PAPER,
+        "forrester",
+        "reducer-shaft",
+        "otl-circuit",
+        "borehole",
+        "wing-weight",
+        "bukin",
+        "four-branch",
+        "genz-continuous-4",
+        "schwefel-max-6",
+        "maxquad",
+        "ackley-3",
+        "levy-4",
+        "hartmann-6",
+        "currin",
+        "park",
+        "dette-pepelyshev",
+    ),
+    "untuned": (
+        "welded-beam",
+        "oscillator",
+        "piston",
+        "robot-arm",
+        "stepped-beam",
+        "charalambous-bandler",
+        "alpine-3",
+        "rosen-suzuki",
+        "sobol-g-8",
+        "goldstein-price",
+        "ishigami",
+        "styblinski-tang-5",
+        "griewank-10",
+        "franke",
+        "friedman",
+        "welch",
+    ),
+    "analytic": tuple(_ANALYTIC),
+}
+
+
+def names() -> tuple[str, ...]:
+    """Every name that `get` knows."""
+    return tuple(_ANALYTIC)
+
+
+def get(name: str) -> Function | FixedTable:
+    """The function or table of that name; KeyError if there is none."""
+    return _ANALYTIC[name]
