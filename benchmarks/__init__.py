@@ -1,0 +1,5 @@
+"""Studies of how often a cross-validation method finds the best surrogate."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,153 @@
+"""Work spread over processes, each with one BLAS thread.
+
+`parallel_map` serves most callers. Studies use `completed`, which takes any `Workers`, local or on
+a cluster, and carries on when one of them dies.
+"""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Protocol, TypeVar
+
+from joblib import cpu_count
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from threadpoolctl import threadpool_limits
+
+from benchmarks.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+ONE_THREAD = {
+    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
+} | {"VECLIB_MAXIMUM_THREADS": "1"}
+
+
+@dataclass(frozen=True)
+class Lost:
+    """Stands for the result of an item whose worker died."""
+
+
+class Workers(Protocol):
+    """Somewhere to run work."""
+
+    deaths: tuple[type[BaseException], ...]
+    """What a future raises if its worker died."""
+
+    def capacity(self) -> int:
+        """Return how many items to keep in flight."""
+
+    def submit(self, work: Callable[[Any], Any], item: Any) -> Future:
+        """Start `work(item)`."""
+
+    def close(self) -> None:
+        """Drop whatever is still running."""
+
+
+class ThisProcess:
+    """No workers: items run one by one in the caller's process."""
+
+    deaths: tuple[type[BaseException], ...] = ()
+
+    def capacity(self) -> int:
+        return 1
+
+    def submit(self, work: Callable[[Any], Any], item: Any) -> Future:
+        future: Future = Future()
+        with threadpool_limits(1):
+            future.set_result(work(item))
+        return future
+
+    def close(self) -> None:
+        pass
+
+
+class LocalWorkers:
+    """Processes on this machine, started when needed.
+
+    Each has a pool of its own, because a death breaks a whole pool: this way it costs one item,
+    and we know which.
+    """
+
+    deaths: tuple[type[BaseException], ...] = (BrokenProcessPool,)
+
+    def __init__(self, jobs: int | None = None) -> None:
+        self._jobs = job_count(jobs)
+        self._pools: dict[Future, ProcessPoolExecutor] = {}
+
+    def capacity(self) -> int:
+        return self._jobs
+
+    def submit(self, work: Callable[[Any], Any], item: Any) -> Future:
+        pool = self._idle_pool() or ProcessPoolExecutor(
+            1, initializer=_start_worker, initargs=(os.getpid(),), env=ONE_THREAD
+        )
+        try:
+            future = pool.submit(work, item)
+        except BrokenProcessPool:
+            return self.submit(work, item)
+        self._pools[future] = pool
+        return future
+
+    def close(self) -> None:
+        for future, pool in self._pools.items():
+            pool.shutdown(kill_workers=not future.done())
+
+    def _idle_pool(self) -> ProcessPoolExecutor | None:
+        finished = next((future for future in self._pools if future.done()), None)
+        return self._pools.pop(finished) if finished else None
+
+
+def job_count(jobs: int | None) -> int:
+    """Return the number of processes to use: `jobs`, or by default one for each core."""
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be at least 1, not {jobs}")
+    return jobs or cpu_count()
+
+
+def completed(
+    workers: Workers, work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[tuple[Item, Result | Lost]]:
+    """Yield each item with its result as it finishes. Items are drawn only as workers free up."""
+    waiting = iter(items)
+    running: dict[Future, Item] = {}
+    while True:
+        for item in islice(waiting, max(0, workers.capacity() - len(running))):
+            running[workers.submit(work, item)] = item
+        if not running:
+            return
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            died = isinstance(future.exception(), workers.deaths)
+            yield running.pop(future), Lost() if died else future.result()
+
+
+def parallel_map(
+    work: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None
+) -> Iterator[tuple[Item, Result | Lost]]:
+    """Yield `(item, work(item))` in order of completion, or `(item, Lost())` if a worker died.
+
+    One job runs in this process, which saves the second or two that a worker takes to start.
+    """
+    workers: Workers = ThisProcess() if job_count(jobs) == 1 else LocalWorkers(jobs)
+    with closing(workers):
+        yield from completed(workers, work, items)
+
+
+def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)

@@ -1,0 +1,149 @@
+"""The code behind a name: found, kept and fingerprinted.
+
+A plug-in file is read once. Workers run that copy, so they need no shared disk, and an edit during
+a run cannot reach its rows.
+"""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+from importlib import import_module
+from importlib.abc import MetaPathFinder, SourceLoader
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec, spec_from_loader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from benchmarks.errors import InputError, unknown
+
+
+@dataclass
+class Sources:
+    """Resolves `file.py:Name` and `module:Name`, and remembers the code that it took."""
+
+    folder: Path = field(default_factory=Path.cwd)
+    files: dict[str, "PluginFile"] = field(default_factory=dict)
+    packages: set[str] = field(default_factory=set)
+
+    def resolve(self, path: str) -> Any:
+        """Return the object that `path` names."""
+        location, _, name = path.rpartition(":")
+        if location.endswith(".py"):
+            if location not in self.files:
+                self.files[location] = PluginFile.read(self.folder / Path(location).expanduser())
+            module = self.files[location].load()
+        else:
+            module = import_module(location)
+            self.packages.add(location.partition(".")[0])
+        return reduce(_attribute, name.split("."), module)
+
+    def digest(self) -> str:
+        """Return a hash of every file and package resolved so far."""
+        files = sorted(file.digest() for file in self.files.values())
+        return fingerprint(files, code_digest(sorted(self.packages)))
+
+
+@dataclass(frozen=True)
+class PluginFile:
+    """A Python file, with the modules and packages beside it that it imports."""
+
+    path: Path
+    text: bytes
+    neighbours: dict[str, bytes]
+
+    @classmethod
+    def read(cls, path: Path) -> "PluginFile":
+        """Read the file and, following its imports, its neighbours."""
+        if not path.is_file():
+            raise InputError(f"there is no file {path}")
+        text = path.read_bytes()
+        neighbours: dict[str, bytes] = {}
+        names = _imported_names(text, path)
+        while names:
+            name = names.pop()
+            for file in [*path.parent.glob(f"{name}.py"), *path.parent.glob(f"{name}/**/*.py")]:
+                key = file.relative_to(path.parent).as_posix()
+                if key not in neighbours and file != path:
+                    neighbours[key] = file.read_bytes()
+                    names |= _imported_names(neighbours[key], file)
+        return cls(path, text, neighbours)
+
+    def digest(self) -> str:
+        """Return a hash of the code, wherever it lies."""
+        return fingerprint(self.text, sorted(self.neighbours.items()))
+
+    def load(self) -> ModuleType:
+        """Run the file as a module, once in each process."""
+        name = f"surrobench_plugin_{fingerprint(self.path, self.digest())}"
+        if name not in sys.modules:
+            _IMPORTER.serve(name, self)
+        return import_module(name)
+
+
+class _Importer(MetaPathFinder, SourceLoader):
+    """Imports from the kept copies. It is asked last, so it hides no installed package."""
+
+    def __init__(self) -> None:
+        self._paths: dict[str, str] = {}
+        self._texts: dict[str, bytes] = {}
+
+    def serve(self, name: str, file: PluginFile) -> None:
+        modules = {name: (file.path, file.text)}
+        for key, text in file.neighbours.items():
+            module = key.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            modules[module] = (file.path.parent / key, text)
+        for module, (path, text) in modules.items():
+            self._paths[module], self._texts[str(path)] = str(path), text
+            if getattr(sys.modules.get(module), "__loader__", None) is self:
+                del sys.modules[module]  # An earlier edition, or another folder's namesake.
+        if self not in sys.meta_path:
+            sys.meta_path.append(self)
+
+    def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        return spec_from_loader(fullname, self) if fullname in self._paths else None
+
+    def get_filename(self, fullname: str) -> str:
+        return self._paths[fullname]
+
+    def get_data(self, path: str) -> bytes:
+        return self._texts[path]
+
+
+_IMPORTER = _Importer()
+
+
+def fingerprint(*parts: object) -> str:
+    """Return 16 hex digits that change if the repr of any part does."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def code_digest(modules: Iterable[str]) -> str:
+    """Return a hash of the source of modules, or of whole packages."""
+    digest = hashlib.sha256()
+    for spec in filter(None, map(find_spec, modules)):
+        folders = spec.submodule_search_locations or []
+        files = sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
+        for file in files or [Path(spec.origin or "")]:
+            if file.is_file():
+                digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    if not hasattr(owner, name):
+        raise unknown("name", name, (known for known in dir(owner) if not known.startswith("_")))
+    return getattr(owner, name)
+
+
+def _imported_names(text: bytes, path: Path) -> set[str]:
+    modules = []
+    for node in ast.walk(ast.parse(text, path)):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.append(node.module)
+    return {module.partition(".")[0] for module in modules}

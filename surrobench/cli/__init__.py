@@ -1,0 +1,52 @@
+"""The `surrobench` command. Its modules import numerical code only once a command runs."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from benchmarks.errors import InputError
+from surrobench.cli import studies
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+for name in ("select", "predict", "design", "suggest"):
+    if find_spec(f"surrobench.cli.{name}"):
+        command = getattr(import_module(f"surrobench.cli.{name}"), name)
+        app.command(rich_help_panel="Your own runs")(command)
+for command in (studies.reproduce, studies.run, studies.report, studies.check):
+    app.command(rich_help_panel="Studies")(command)
+app.command("list", rich_help_panel="Studies")(studies.list_names)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"surrobench {version('surrobench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Choose a surrogate model from few samples, and measure how often the choice is right."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line and exit. Bad input ends in one message and status 2."""
+    try:
+        app(arguments, prog_name="surrobench")
+    except (InputError, OSError) as error:
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
+        typer.echo(f"error: {message}", err=True)
+        sys.exit(2)
