@@ -2,6 +2,7 @@
 
 from testfunctions import engineering, kinked, multimodal, smooth
 from testfunctions.records import FixedTable, Function
+from testfunctions.rotor.table import load_table
 
 _ANALYTIC = {
     function.name: function
@@ -57,9 +58,18 @@ SUITES: dict[str, tuple[str, ...]] = {
 
 def names() -> tuple[str, ...]:
     """Every name that `get` knows."""
-    return tuple(_ANALYTIC)
+    return (*_ANALYTIC, "rotor", "rotor-table")
 
 
 def get(name: str) -> Function | FixedTable:
-    """The function or table of that name; KeyError if there is none."""
+    """The function or table of that name.
+
+    Raises KeyError for an unknown name, and ImportError for "rotor" without its extra.
+    """
+    if name == "rotor":
+        from testfunctions.rotor.blade import FUNCTION
+
+        return FUNCTION
+    if name == "rotor-table":
+        return load_table()
     return _ANALYTIC[name]
