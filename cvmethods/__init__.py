@@ -1,0 +1,46 @@
+"""Ways to score a model from its training data alone, and the ensembles built on those scores."""
+
+from cvmethods.choice import choose, paired_gap
+from cvmethods.ensembles import EAHF, BestOf, WeightedAverage
+from cvmethods.held_out import HeldOutMethod
+from cvmethods.method import Method
+from cvmethods.move_one_away import MoveOneAway, MoveScore
+from cvmethods.sample import Sample
+from cvmethods.scores import HeldOutScore, Score
+from cvmethods.splitters import (
+    Bootstrap,
+    Forward,
+    GroupFolds,
+    HeldOut,
+    KFold,
+    LeaveOneOut,
+    LeavePairOut,
+    MonteCarlo,
+    SpatialBlocks,
+)
+from surrogates.protocol import predict_checked
+
+__all__ = [
+    "EAHF",
+    "BestOf",
+    "Bootstrap",
+    "Forward",
+    "GroupFolds",
+    "HeldOut",
+    "HeldOutMethod",
+    "HeldOutScore",
+    "KFold",
+    "LeaveOneOut",
+    "LeavePairOut",
+    "Method",
+    "MonteCarlo",
+    "MoveOneAway",
+    "MoveScore",
+    "Sample",
+    "Score",
+    "SpatialBlocks",
+    "WeightedAverage",
+    "choose",
+    "paired_gap",
+    "predict_checked",
+]

@@ -1,0 +1,140 @@
+"""Regressors that combine, or choose among, several models by their cross-validation scores.
+
+Each does its cross-validation inside `fit`, so its own CV error refits the weights in every fold.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import nnls
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from cvmethods.choice import choose
+from cvmethods.method import Method
+from cvmethods.scores import HeldOutScore
+from cvmethods.splitters import LeaveOneOut
+from surrogates import Kriging, size_refusal, with_bounds
+from surrogates.arrays import Array
+from surrogates.protocol import Regressor, fit_clone, predict_checked
+
+
+class _Ensemble(RegressorMixin, BaseEstimator):
+    def __init__(
+        self,
+        estimators: Sequence[Regressor],
+        method: Method | None = None,
+        bounds: ArrayLike | None = None,
+    ) -> None:
+        self.estimators = estimators
+        self.method = method
+        self.bounds = bounds
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Score the estimators, weigh them, and fit those that have a weight to all rows."""
+        inputs, responses = validate_data(
+            self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2
+        )
+        models = [with_bounds(model, self.bounds) for model in self.estimators]
+        if not models:
+            raise ValueError("an ensemble needs at least one estimator")
+        method = LeaveOneOut() if self.method is None else self.method
+        self.scores_ = method.compare(models, inputs, responses, self.bounds)
+        self.weights_ = self._weigh(inputs, responses)
+        self.estimators_ = [
+            fit_clone(models[k], inputs, responses) for k in np.flatnonzero(self.weights_)
+        ]
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Return the predictions at `X`, shape (m,)."""
+        check_is_fitted(self)
+        queries = validate_data(self, X, dtype=float, reset=False)
+        predictions = np.array([predict_checked(model, queries) for model in self.estimators_])
+        return self._blend(queries, predictions, self.weights_[self.weights_ > 0])
+
+    def size_refusal(self, rows: int, inputs: int) -> str | None:
+        """Pass on the first limit that an estimator is past."""
+        refusals = (size_refusal(model, rows, inputs) for model in self.estimators)
+        return next(filter(None, refusals), None)
+
+    def _weigh(self, X: Array, y: Array) -> Array:
+        raise NotImplementedError
+
+    def _blend(self, queries: Array, predictions: Array, weights: Array) -> Array:
+        return weights @ predictions
+
+
+class WeightedAverage(_Ensemble):
+    """The weighted average of Viana, Haftka and Steffen.
+
+    The weights are non-negative, sum to one and minimise the mean squared held-out error of the
+    blend. `method` is a held-out method, LOO-CV by default.
+    """
+
+    def _weigh(self, X: Array, y: Array) -> Array:
+        if not isinstance(self.scores_[0], HeldOutScore):
+            raise ValueError("a weighted average needs a method that holds rows out")
+        errors = np.column_stack([y - score.predictions for score in self.scores_])
+        errors = errors[~np.isnan(errors[:, 0])]
+        errors /= np.linalg.norm(errors, axis=0).min() or 1.0
+        # Minimising |Ew|^2 + (sum(w) - 1)^2 gives a multiple of the constrained optimum.
+        system = np.vstack([errors, np.ones(errors.shape[1])])
+        weights = nnls(system, np.append(np.zeros(len(errors)), 1.0))[0]
+        return weights / weights.sum()
+
+
+class EAHF(_Ensemble):
+    """The extended adaptive hybrid function of Song and others, reconstructed from its abstract.
+
+    Scores of `method` (LOO-CV by default) are normalised to 0-1, and models above `threshold` are
+    dropped. The best is the baseline. At each x, a model weighs exp(-(y - y_base)^2 / (2 s^2)),
+    where s is Kriging's standard deviation. `weights_` is 1 for the baseline and 0 if dropped.
+    """
+
+    def __init__(
+        self,
+        estimators: Sequence[Regressor],
+        method: Method | None = None,
+        threshold: float = 0.5,
+        bounds: ArrayLike | None = None,
+    ) -> None:
+        super().__init__(estimators, method, bounds)
+        self.threshold = threshold
+
+    def _weigh(self, X: Array, y: Array) -> Array:
+        if not 0 <= self.threshold <= 1:
+            raise ValueError(f"threshold must lie from 0 to 1, not {self.threshold!r}")
+        self.kriging_ = Kriging(bounds=self.bounds).fit(X, y)
+        scores = np.array([score.score for score in self.scores_])
+        normalised = (scores - scores.min()) / (np.ptp(scores) or 1.0)
+        return np.where(normalised <= self.threshold, 1 / (1 + normalised), 0.0)
+
+    def _blend(self, queries: Array, predictions: Array, weights: Array) -> Array:
+        gaps = predictions - predictions[np.argmax(weights)]
+        std = np.maximum(self.kriging_.predict(queries, return_std=True)[1], 1e-300)
+        with np.errstate(over="ignore"):
+            local = np.exp(-0.5 * (gaps / std) ** 2)
+        return np.average(predictions, axis=0, weights=local)
+
+
+class BestOf(_Ensemble):
+    """The one estimator that `method` (LOO-CV by default) picks, refitted to all rows.
+
+    The estimator at position `favourite` is kept unless another is clearly better.
+    """
+
+    def __init__(
+        self,
+        estimators: Sequence[Regressor],
+        method: Method | None = None,
+        favourite: int | None = None,
+        bounds: ArrayLike | None = None,
+    ) -> None:
+        super().__init__(estimators, method, bounds)
+        self.favourite = favourite
+
+    def _weigh(self, X: Array, y: Array) -> Any:
+        return np.eye(len(self.scores_))[choose(dict(enumerate(self.scores_)), self.favourite)]

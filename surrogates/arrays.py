@@ -1,0 +1,26 @@
+"""Array types, and the size of block that stays in a processor's cache."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+CACHED_NUMBERS = 40_000
+
+
+def blocks(count: int, numbers_each: int, at_least: int = 1) -> Iterator[slice]:
+    """Split `count` items into slices whose working arrays stay in cache."""
+    size = max(at_least, CACHED_NUMBERS // max(numbers_each, 1))
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def positions_by_key(keys: list) -> list[list[int]]:
+    """Group positions by equal key, so that items of one shape can be stacked."""
+    positions: dict[object, list[int]] = {}
+    for position, key in enumerate(keys):
+        positions.setdefault(key, []).append(position)
+    return list(positions.values())

@@ -1,0 +1,188 @@
+"""What our regressors share: validation, scaling, limits, and the shortcuts' bookkeeping."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from surrogates.arrays import Array, Indices, blocks, positions_by_key
+from surrogates.box import UnitBox
+from surrogates.closed_forms import Smoother
+from surrogates.protocol import Refit
+from surrogates.sites import label_points, merge_sites
+
+MAX_KERNEL_ROWS = 10_000
+MAX_TUNING_ROWS = 1_000
+
+
+class InterpolationWarning(UserWarning):
+    """An interpolator had to be regularised so far that it misses its own training data."""
+
+
+class Solution(Protocol):
+    """A fitted model as a function on the unit box."""
+
+    def predict(self, points: Array) -> Array: ...
+
+
+def kernel_size_refusal(rows: int) -> str | None:
+    """Say why an n x n matrix of this many rows is too large, if it is."""
+    if rows > MAX_KERNEL_ROWS:
+        return f"kernel models serve at most {MAX_KERNEL_ROWS:,} rows, and there are {rows:,}"
+    return None
+
+
+def check_ridge(name: str, value: Any) -> None:
+    """Raise ValueError unless `value` is a finite number from 0 up, or "auto"."""
+    if value != "auto" and not (isinstance(value, Real) and 0 <= float(value) < np.inf):
+        raise ValueError(f'{name} must be a number from 0 up or "auto", not {value!r}')
+
+
+def tuning_rows(points: Array, y: Array, limit: int, seed: int | None) -> tuple[Array, Array]:
+    """Return the rows to tune on: all of them, or a seeded subset of `limit`."""
+    if len(y) <= limit:
+        return points, y
+    rows = np.random.default_rng(seed).choice(len(y), limit, replace=False)
+    return points[rows], y[rows]
+
+
+class Surrogate(RegressorMixin, BaseEstimator):
+    """Base of our regressors. A subclass solves problems that are posed in the unit box."""
+
+    bounds: ArrayLike | None
+    merges_sites: ClassVar[bool] = True
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs `X`, shape (n, d), and responses `y`, shape (n,)."""
+        inputs, responses = validate_data(self, X, y, dtype=float, y_numeric=True)
+        [(self.box_, self.solution_)] = self._fit_each([(inputs, responses.astype(float))])
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Return the predictions at `X`, shape (m,)."""
+        return self._predict(X, return_std=False)
+
+    def size_refusal(self, rows: int, inputs: int) -> str | None:
+        """Say why a table of this size is past the model's limit, if it is."""
+        return kernel_size_refusal(rows)
+
+    def refit_predictions(self, refits: Sequence[Refit]) -> list[Array]:
+        """Fit afresh to each sample and predict its queries. The fits advance as one batch."""
+        fits = self._fit_each([(refit.X, refit.y) for refit in refits])
+        return [
+            solution.predict(box.scale(refit.queries))
+            for refit, (box, solution) in zip(refits, fits, strict=True)
+        ]
+
+    def held_out_predictions(self, X: Array, y: Array, folds: Sequence[Indices]) -> list[Array]:
+        """Predict each fold from all other rows in closed form; NaN where that does not hold."""
+        predictions = [np.full(len(fold), np.nan) for fold in folds]
+        smoother, labels, usable = self._closed_form(X, y, folds)
+        if smoother is None:
+            return predictions
+        if len(smoother.y) == len(y):
+            solved = smoother.held_out([folds[k] for k in usable])
+        else:
+            sites = [np.unique(labels[folds[k]], return_inverse=True) for k in usable]
+            merged = smoother.held_out([distinct for distinct, _ in sites])
+            solved = [values[rows] for values, (_, rows) in zip(merged, sites, strict=True)]
+        for k, values in zip(usable, solved, strict=True):
+            predictions[k] = values
+        return predictions
+
+    def moved_predictions(
+        self, X: Array, y: Array, sites: Sequence[Indices], targets: Array, responses: Array
+    ) -> Array:
+        """Predict each site after moving its rows to a target with a response; NaN as above."""
+        predictions = np.full(len(sites), np.nan)
+        smoother, labels, usable = self._closed_form(X, y, sites)
+        if smoother is None:
+            return predictions
+        box = UnitBox.around(X, self.bounds)
+        keeps_box = ((targets >= box.lower) & (targets <= box.upper)).all(axis=1)
+        moves = [
+            k
+            for k in usable
+            if (self.bounds is not None or keeps_box[k])
+            and (len(sites[k]) == 1 or np.ptp(labels[sites[k]]) == 0)
+        ]
+        if moves:
+            rows = labels[[sites[k][0] for k in moves]]
+            predictions[moves] = smoother.moved(rows, box.scale(targets[moves]), responses[moves])
+        return predictions
+
+    def _solve_each(self, samples: list[tuple[Array, Array]], box: UnitBox) -> Sequence[Solution]:
+        """Solve samples whose inputs vary where those of `box` do."""
+        raise NotImplementedError
+
+    def _smoother(self, points: Array, y: Array, box: UnitBox) -> Smoother | None:
+        """Factorise for the closed forms. A model that has something to tune returns None."""
+        return None
+
+    def _check_parameters(self) -> None:
+        """Raise ValueError if a constructor argument is unusable."""
+
+    def _pose(self, X: Array, y: Array) -> tuple[UnitBox, Indices, tuple[Array, Array]]:
+        if refusal := self.size_refusal(*X.shape):
+            raise ValueError(refusal)
+        box = UnitBox.around(X, self.bounds)
+        points = box.scale(X)
+        labels = label_points(points) if self.merges_sites else np.arange(len(y))
+        return box, labels, merge_sites(points, y, labels)
+
+    def _fit_each(self, samples: list[tuple[Array, Array]]) -> list[tuple[UnitBox, Any]]:
+        self._check_parameters()
+        posed = [self._pose(X, y) for X, y in samples]
+        fits = {}
+        for alike in positions_by_key(
+            [(box.varying.tobytes(), len(y)) for box, _, (_, y) in posed]
+        ):
+            solutions = self._solve_each([posed[k][2] for k in alike], posed[alike[0]][0])
+            fits.update(zip(alike, solutions, strict=True))
+        return [(box, fits[k]) for k, (box, _, _) in enumerate(posed)]
+
+    def _closed_form(
+        self, X: Array, y: Array, folds: Sequence[Indices]
+    ) -> tuple[Smoother | None, Indices, list[int]]:
+        """Return the smoother, each row's place in it, and the folds that it can serve."""
+        self._check_parameters()
+        box, labels, (points, responses) = self._pose(X, y)
+        serves = np.ones(len(folds), dtype=bool)
+        rows = np.concatenate(folds)
+        fold_of = np.repeat(np.arange(len(folds)), [len(fold) for fold in folds])
+        if self.bounds is None:
+            # A fold that takes a column's extreme with it changes the scaling.
+            for extreme in np.hstack([box.lower == X, box.upper == X]).T:
+                serves &= np.bincount(fold_of, extreme[rows], len(folds)) < extreme.sum()
+        if len(responses) < len(y):
+            # A fold that takes only part of a site changes that site's mean.
+            counts = np.bincount(labels)
+            taken, count = np.unique(fold_of * len(y) + labels[rows], return_counts=True)
+            serves[taken[count < counts[taken % len(y)]] // len(y)] = False
+        smoother = self._smoother(points, responses, box) if serves.any() else None
+        return smoother, labels, np.flatnonzero(serves).tolist()
+
+    def _predict(self, X: ArrayLike, return_std: bool) -> Any:
+        check_is_fitted(self)
+        queries = validate_data(self, X, dtype=float, reset=False)
+        solution: Any = self.solution_
+        predict = solution.predict_with_std if return_std else solution.predict
+        results = np.empty((2 if return_std else 1, len(queries)))
+        for block in blocks(len(queries), queries.shape[1], at_least=1024):
+            results[:, block] = predict(self.box_.scale(queries[block]))
+        return tuple(results) if return_std else results[0]
+
+
+class ProbabilisticSurrogate(Surrogate):
+    """Base of the regressors that also know how far off they may be."""
+
+    def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
+        """Return the predictions, shape (m,), and on request their standard deviations.
+
+        A deviation is that of a new observation, so it includes any fitted noise.
+        """
+        return self._predict(X, return_std)

@@ -1,0 +1,114 @@
+"""A fitted kernel model: a weighted sum of kernels plus a polynomial trend."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from surrogates.arrays import Array, Indices, blocks
+from surrogates.closed_forms import Smoother
+from surrogates.kernel_system import KernelSystem
+from surrogates.kernels import KERNELS, closeness, left_factor, right_factor
+
+# Triangular solves need wide blocks to run at full speed, however long the rows are.
+SOLVE_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class KernelBasis:
+    """The kernels centred on `points`, whose distances are measured after times `scales`."""
+
+    kernel: str
+    points: Array
+    scales: Array
+
+    @cached_property
+    def _centre(self) -> Array:
+        # Distances come from inner products, which lose least near the origin.
+        return self.points.sum(axis=0) / len(self.points)
+
+    @cached_property
+    def _right(self) -> Array:
+        return np.ascontiguousarray(right_factor(left_factor(self._stretch(self.points))))
+
+    def _stretch(self, points: Array) -> Array:
+        return (points - self._centre) * self.scales
+
+    def matrix(self) -> Array:
+        """Return the n x n kernel matrix."""
+        return KERNELS[self.kernel](closeness(self._stretch(self.points)))
+
+    def rows(self, points: Array) -> Array:
+        """Return the kernels at `points`, shape (m, n)."""
+        return KERNELS[self.kernel](left_factor(self._stretch(points)) @ self._right)
+
+    def combine(self, points: Array, weights: Array) -> Array:
+        """Return rows(points) @ weights, without holding more than a block of the rows."""
+        left, sums = left_factor(self._stretch(points)), np.empty(len(points))
+        for block in blocks(len(points), len(weights)):
+            sums[block] = KERNELS[self.kernel](left[block] @ self._right) @ weights
+        return sums
+
+    def trend(self, points: Array) -> Array:
+        """Return the trend's terms: a constant, and for the thin plate the linear ones too."""
+        constant = np.ones((len(points), 1))
+        if self.kernel != "thin_plate":
+            return constant
+        return np.hstack([constant, points - self._centre])
+
+    def system(self, ridge: float) -> KernelSystem:
+        """Factorise the system that gives the weights."""
+        return KernelSystem(self.matrix(), self.trend(self.points), ridge)
+
+    def smoother(self, y: Array, ridge: float) -> Smoother | None:
+        """Return what the closed forms need, or None if they would be inaccurate."""
+        system = self.system(ridge)
+        if not system.is_accurate():
+            return None
+        own = KERNELS[self.kernel](np.zeros(1))[0]
+
+        def influence(sites: Indices, points: Array) -> tuple[Array, Array, Array]:
+            weights, variance = system.influence(self.rows(points), self.trend(points), own)
+            return weights @ y, weights[np.arange(len(sites)), sites], variance
+
+        return Smoother(y, system.solve(y)[0], system.basis, system.precision, influence)
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """The solution of a kernel system. It keeps no n x n matrix until a deviation is asked for."""
+
+    basis: KernelBasis
+    ridge: float
+    weights: Array
+    coefficients: Array
+    process_variance: float
+
+    @classmethod
+    def solve(cls, basis: KernelBasis, y: Array, ridge: float) -> Self:
+        """Fit `y` at the basis's points."""
+        system = basis.system(ridge)
+        # Taking off one response makes a constant y exact, and a large offset harmless.
+        centred = y - y[0]
+        weights, coefficients = system.solve(centred)
+        coefficients[0] += y[0]
+        variance = max(float(weights @ centred) / len(y), 0.0)
+        return cls(basis, system.ridge, weights, coefficients, variance)
+
+    def predict(self, points: Array) -> Array:
+        """Return the predictions at points of the unit box."""
+        trend = self.basis.trend(points) @ self.coefficients
+        return self.basis.combine(points, self.weights) + trend
+
+    @cached_property
+    def _system(self) -> KernelSystem:
+        return self.basis.system(self.ridge)
+
+    def predict_with_std(self, points: Array) -> tuple[Array, Array]:
+        """Add the standard deviation of a new observation, if the kernel is a correlation."""
+        variance = np.empty(len(points))
+        for block in blocks(len(points), len(self.weights), SOLVE_BLOCK):
+            rows, trend = self.basis.rows(points[block]), self.basis.trend(points[block])
+            variance[block] = self._system.variance(rows, trend, 1.0 + self.ridge)
+        return self.predict(points), np.sqrt(self.process_variance * np.maximum(variance, 0.0))

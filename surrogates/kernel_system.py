@@ -1,0 +1,96 @@
+"""The linear system of a kernel model, solved by one Cholesky factorisation."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from surrogates.arrays import Array
+from surrogates.kernels import diagonal
+
+RANK_TOLERANCE = 1e-10
+# Beyond this condition number a closed form keeps fewer than five digits.
+MAX_CONDITION = 1e11
+
+
+def orthonormal_basis(columns: Array) -> tuple[Array, Array]:
+    """Return an orthonormal basis U of the columns' span, and T such that U = columns @ T."""
+    if columns.shape[1] == 1 and columns.any():
+        scale = np.full((1, 1), 1 / np.sqrt(np.vdot(columns, columns)))
+        return columns * scale, scale
+    left, singular, right = np.linalg.svd(columns, full_matrices=False)
+    kept = singular > RANK_TOLERANCE * singular.max(initial=0.0)
+    return left[:, kept], right[kept].T / singular[kept]
+
+
+def project_out(K: Array, basis: Array, fill: float) -> Array:
+    """Return the lower triangle of (I - UU') K (I - UU') + fill UU' in Fortran order."""
+    pushed = K @ basis
+    inner = basis.T @ pushed
+    diagonal(inner)[:] += fill
+    pushed -= 0.5 * (basis @ inner)
+    return blas.dsyr2k(-1.0, basis, pushed, beta=1.0, c=K.T, lower=1)
+
+
+class KernelSystem:
+    """The bordered system [[K + ridge I, P], [P', 0]] of a kernel matrix K and a trend P.
+
+    The weights are orthogonal to P, and on that subspace K is positive definite, so we factorise
+    its projection. P is cut to its rank. If rounding makes the factorisation fail, the ridge is
+    raised tenfold until it succeeds.
+    """
+
+    def __init__(self, K: Array, trend: Array, ridge: float) -> None:
+        self.basis, self.to_basis = orthonormal_basis(trend)
+        self.size = max(K.max(), -K.min()) or 1.0
+        self.ridge, self.raised = ridge, False
+        while True:
+            projected = project_out(K, self.basis, self.size)
+            diagonal(projected)[:] += self.ridge
+            self.factor, failed = lapack.dpotrf(projected, lower=1, overwrite_a=1)
+            if not failed:
+                break
+            if not self.ridge < self.size:
+                raise ValueError("the kernel matrix overflowed: check bounds and parameters")
+            self.ridge, self.raised = max(10 * self.ridge, 1e-15 * self.size), True
+        self.pushed_basis = K @ self.basis + self.ridge * self.basis
+
+    def solve(self, y: Array) -> tuple[Array, Array]:
+        """Return the kernel weights and the trend's coefficients."""
+        weights = self._project(lapack.dpotrs(self.factor, self._project(y), lower=1)[0])
+        return weights, self.to_basis @ (y @ self.basis - weights @ self.pushed_basis)
+
+    @cached_property
+    def precision(self) -> Array:
+        """Q, the leading n x n block of the system's inverse."""
+        root = self._project(lapack.dtrtri(self.factor, lower=1)[0].T)
+        return root @ root.T
+
+    def is_accurate(self) -> bool:
+        """Whether identities in Q match refitting."""
+        return not self.raised and self.size * np.trace(self.precision) < MAX_CONDITION
+
+    def variance(self, kernel: Array, trend: Array, own: Array | float) -> Array:
+        """Return k(z, z) - b' inv(A) b for m points z, with b = [kernel row, trend row].
+
+        `kernel` is (m, n), `trend` is (m, p) and `own` is k(z, z).
+        """
+        return self._whiten(kernel, trend, own)[0]
+
+    def influence(self, kernel: Array, trend: Array, own: float) -> tuple[Array, Array]:
+        """Return each response's weight in each prediction, (m, n), and `variance` plus ridge."""
+        variance, whitened = self._whiten(kernel, trend, own)
+        free = blas.dtrsm(1.0, self.factor, whitened, lower=1, trans_a=1)
+        weights = trend @ self.to_basis @ self.basis.T + self._project(free).T
+        return weights, variance + self.ridge
+
+    def _whiten(self, kernel: Array, trend: Array, own: Array | float) -> tuple[Array, Array]:
+        # Start from the smallest weights that reproduce the trend, then correct them freely.
+        coordinates = trend @ self.to_basis
+        remainder = kernel - coordinates @ self.pushed_basis.T
+        start = own - (((kernel + remainder) @ self.basis) * coordinates).sum(axis=1)
+        whitened = blas.dtrsm(1.0, self.factor, self._project(remainder.T), lower=1)
+        return start - np.einsum("ij,ij->j", whitened, whitened), whitened
+
+    def _project(self, vectors: Array) -> Array:
+        return vectors - self.basis @ (self.basis.T @ vectors)

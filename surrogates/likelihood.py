@@ -1,0 +1,105 @@
+"""The likelihood of Gaussian processes with a constant trend, for a stack of problems at once.
+
+The trend and the process variance are profiled out, leaving the negative log-likelihood
+
+    n/2 log(y'Qy / n) + 1/2 log det K.
+
+Only lower triangles are computed or read. The transpose of each is LAPACK's upper triangle in
+Fortran order, so the routines work in place.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from surrogates.arrays import Array, Mask
+from surrogates.kernels import CORRELATIONS, closeness, diagonal
+
+
+@lru_cache(maxsize=4)
+def _lower_triangle(rows: int) -> Mask:
+    return np.tri(rows, dtype=bool)
+
+
+def symmetric_product(lower: Array, columns: Array) -> Array:
+    """Multiply symmetric matrices, given by their lower triangles, by columns."""
+    product = np.empty(columns.shape)
+    for matrix, right, out in zip(lower, columns, product, strict=True):
+        blas.dsymm(1.0, matrix.T, right.T, 0.0, out.T, 1, 0, 1)
+    return product
+
+
+class Likelihood:
+    """Factorises covariances `K`, shape (B, n, n), in place, for responses `y`, shape (B, n).
+
+    `value` is infinite where K is not positive definite. Call `invert` before `derivatives`.
+    """
+
+    def __init__(self, K: Array, y: Array) -> None:
+        self._factor, self.rows = K, y.shape[1]
+        whitened = np.ones((len(y), 2, self.rows))
+        whitened[:, 1] = y
+        failed = np.zeros(len(y), dtype=bool)
+        for b, matrix in enumerate(K.mT):
+            if lapack.dpotrf(matrix, 0, 1, 1)[1]:
+                failed[b], matrix[:] = True, np.eye(self.rows)
+            blas.dtrsm(1.0, matrix, whitened[b].T, 0, 0, 1, 0, 1)
+        ones, responses = whitened[:, 0], whitened[:, 1]
+        self._trend = ones / np.sqrt(np.vecdot(ones, ones))[:, None]
+        self._residuals = responses - self._trend * np.vecdot(self._trend, responses)[:, None]
+        self.variance = np.vecdot(self._residuals, self._residuals) / self.rows + 1e-300
+        self.value = 0.5 * self.rows * np.log(self.variance) + np.log(diagonal(K)).sum(axis=1)
+        self.value[failed] = np.inf
+
+    def invert(self) -> None:
+        """Set `root` = inv(L), the lower triangle `inverse` of inv(K), and `weights` = Qy."""
+        for matrix in self._factor.mT:
+            lapack.dtrtri(matrix, 0, 0, 1)
+        self.root, self.inverse = self._factor, self._factor.copy()
+        for matrix in self.inverse.mT:
+            lapack.dlauum(matrix, 0, 1)
+        self.weights = (self._residuals[:, None] @ self.root)[:, 0]
+
+    def derivatives(self, traces: Array, pushes: Array) -> tuple[Array, Array]:
+        """Return the gradient and the average information matrix, which stands in for the Hessian.
+
+        With dK the derivative of K by each of p parameters, `traces` (B, p) holds tr(inv(K) dK)
+        and `pushes` (B, n, p) holds dK Qy. The information is positive semi-definite, and costs
+        one thin matrix product where the Hessian would cost p square ones.
+        """
+        whitened = self.root @ pushes
+        whitened -= self._trend[..., None] * (self._trend[:, None] @ whitened)
+        variance = self.variance[:, None, None]
+        fit = self._residuals[:, None] @ whitened / variance
+        information = whitened.mT @ whitened / variance - fit.mT * fit / self.rows
+        return 0.5 * (traces - fit[:, 0]), 0.5 * information
+
+
+class Correlation:
+    """The correlations among `points`, shape (B, n, d), already divided by their length scales."""
+
+    def __init__(self, kernel: str, points: Array) -> None:
+        self.points = points
+        lower = _lower_triangle(points.shape[1])
+        self.matrix, self.slope = CORRELATIONS[kernel](closeness(points), lower)
+        diagonal(self.slope)[:] = 0.0
+
+    def sensitivity(self, likelihood: Likelihood, motions: Array) -> tuple[Array, Array]:
+        """Return traces and pushes for parameters that each move one coordinate of the points.
+
+        `motions` (B, n, k d) holds k sets of d such derivatives. With s a coordinate and m its
+        motion, dK_ij = -2 slope_ij (s_i - s_j)(m_i - m_j). Multiplying that out turns every sum
+        over pairs into a matrix product, so no n x n x d array is needed.
+        """
+        count, sets = motions.shape[2], motions.shape[2] // self.points.shape[2]
+        s = np.tile(self.points, sets) if sets > 1 else self.points
+        both, ones = s * motions, np.ones((*s.shape[:2], 1))
+        weighted = symmetric_product(
+            likelihood.inverse * self.slope, np.concatenate([ones, s], axis=2)
+        )
+        traces = 4 * (motions * (weighted[..., 1:] - weighted[..., :1] * s)).sum(axis=1)
+        columns = np.concatenate([ones, s, motions, both], axis=2) * likelihood.weights[..., None]
+        pushed = symmetric_product(self.slope, columns)
+        of_s, of_motion, of_both = (pushed[..., 1 + k * count :][..., :count] for k in range(3))
+        return traces, 2 * (motions * of_s + s * of_motion - both * pushed[..., :1] - of_both)

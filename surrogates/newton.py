@@ -1,0 +1,55 @@
+"""A damped Newton method that advances many independent problems as one batch."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from surrogates.arrays import Array, Indices
+from surrogates.kernels import diagonal
+
+# Takes the numbers of some problems and their parameters; returns values, gradients and Hessians.
+Objective = Callable[[Indices, Array], tuple[Array, Array, Array]]
+
+MAX_STEPS = 60
+TOLERANCE = 0.01  # in log-likelihood: far less than data can tell apart
+LONGEST_STEP = 2.0
+
+
+def minimise(
+    objective: Objective, start: Array, lower: Array, upper: Array, tolerance: float = TOLERANCE
+) -> tuple[Array, Array, Array]:
+    """Minimise each row of `start` within its limits; return parameters, values and Hessians.
+
+    No problem's path depends on another's, so a fit is the same alone and in a batch of folds.
+    """
+    active = np.arange(len(start))
+    x = start.copy()
+    value, gradient, hessian = objective(active, x)
+    caution = np.ones(len(x))
+    for _ in range(MAX_STEPS):
+        here, g = x[active], gradient[active]
+        free = np.where(g > 0, here > lower[active], here < upper[active])
+        g = g * free
+        damped = hessian[active] * (free[:, :, None] & free[:, None, :])
+        # Damping by the gradient bounds the step along flat directions, and fades at the optimum.
+        diagonal(damped)[:] += caution[active, None] * (np.abs(g) / LONGEST_STEP + DAMP)
+        step = -np.linalg.solve(damped, g[..., None])[..., 0]
+        trial = np.clip(
+            here + np.clip(step, -LONGEST_STEP, LONGEST_STEP), lower[active], upper[active]
+        )
+        promise = -0.5 * np.vecdot(g, step)
+        going = promise > tolerance
+        if not going.any():
+            break
+        active, trial, promise = active[going], trial[going], promise[going]
+        new_value, new_gradient, new_hessian = objective(active, trial)
+        gain = value[active] - new_value
+        better = gain > 0
+        caution[active] *= np.where(better, np.where(gain > 0.5 * promise, 0.5, 2.0), 6.0)
+        moved = active[better]
+        x[moved], value[moved] = trial[better], new_value[better]
+        gradient[moved], hessian[moved] = new_gradient[better], new_hessian[better]
+    return x, value, hessian
+
+
+DAMP = 0.1

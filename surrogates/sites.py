@@ -1,0 +1,45 @@
+"""Sites: the distinct places in a design. Rows that coincide share one site."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from surrogates.arrays import Array, Indices
+from surrogates.box import UnitBox
+
+COINCIDENT = 1e-8
+
+
+def site_labels(X: Array, bounds: ArrayLike | None = None) -> Indices:
+    """Number the sites of `X` from 0 in order of appearance, and return each row's number."""
+    return label_points(UnitBox.around(X, bounds).scale(X))
+
+
+def label_points(points: Array) -> Indices:
+    """Do the work of `site_labels` on points that are already in the unit box."""
+    rows, inputs = points.shape
+    if inputs == 0:
+        return np.zeros(rows, dtype=np.intp)
+    # Rows that lie apart in one column cannot coincide, which settles most designs at once.
+    column = np.sort(points[:, 0])
+    if (column[1:] - column[:-1] > COINCIDENT).all():
+        return np.arange(rows)
+    # Exact repeats go first: many of them would make the list of close pairs quadratic.
+    distinct, row_to_distinct = np.unique(points.round(10), axis=0, return_inverse=True)
+    pairs = KDTree(distinct).query_pairs(COINCIDENT, output_type="ndarray")
+    links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(distinct),) * 2)
+    component = connected_components(links, directed=False)[1][row_to_distinct.ravel()]
+    first_rows = np.unique(component, return_index=True)[1]
+    return np.argsort(np.argsort(first_rows))[component]
+
+
+def merge_sites(points: Array, y: Array, labels: Indices) -> tuple[Array, Array]:
+    """Return the mean point and the mean response of each site."""
+    counts = np.bincount(labels)
+    if len(counts) == len(y):
+        return points, y
+    totals = np.zeros((len(counts), points.shape[1]))
+    np.add.at(totals, labels, points)
+    return totals / counts[:, None], np.bincount(labels, y) / counts

@@ -1,0 +1,62 @@
+"""smt's surrogate models as scikit-learn regressors."""
+
+import copy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from surrogates.arrays import blocks
+from surrogates.base import kernel_size_refusal
+
+
+class SmtRegressor(RegressorMixin, BaseEstimator):
+    """Wraps an untrained smt model, such as `KRG(corr="matern52")`, and keeps its options.
+
+    smt's own adapter loses every option when it is cloned, which each fold does.
+    """
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train a silent copy of the model."""
+        inputs, responses = validate_data(self, X, y, dtype=float, y_numeric=True)
+        self.rows_, self.model_ = len(inputs), copy.deepcopy(self.model)
+        self.model_.options["print_global"] = False
+        self.model_.set_training_values(inputs, responses.astype(float))
+        self.model_.train()
+        return self
+
+    def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
+        """Return the predictions, shape (m,), and on request their standard deviations."""
+        check_is_fitted(self)
+        queries = validate_data(self, X, dtype=float, reset=False)
+        # smt holds an array of queries x rows x inputs.
+        parts = [queries[b] for b in blocks(len(queries), self.rows_ * queries.shape[1], 256)]
+        mean = np.concatenate([self.model_.predict_values(part) for part in parts]).ravel()
+        if not return_std:
+            return mean
+        variance = np.concatenate([self.model_.predict_variances(part) for part in parts])
+        return mean, np.sqrt(np.maximum(variance.ravel(), 0.0))
+
+    @property
+    def gives_std(self) -> bool:
+        """Whether the smt model has variances."""
+        return bool(self.model.supports["variances"])
+
+    def size_refusal(self, rows: int, inputs: int) -> str | None:
+        """Hold smt's models, most of which are kernel models, to the limit of ours."""
+        return kernel_size_refusal(rows)
+
+    def frozen(self) -> "SmtRegressor":
+        """Return an unfitted copy that keeps the theta of a Kriging model."""
+        model = copy.deepcopy(self.model)
+        if hasattr(self.model_, "optimal_theta"):
+            lowest, highest = model.options["theta_bounds"]
+            # smt replaces a theta that rounding has put outside its bounds by a random one.
+            model.options["theta0"] = np.clip(self.model_.optimal_theta, lowest, highest)
+            model.options["hyper_opt"] = "NoOp"
+        return SmtRegressor(model)
