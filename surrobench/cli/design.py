@@ -1,0 +1,80 @@
+"""`surrobench design`: the first runs to make, as a Latin hypercube."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.errors import InputError, unknown
+
+ROWS_PER_INPUT = 10
+
+
+def design(
+    ranges: Annotated[
+        list[str], typer.Argument(metavar="NAME=LOW:HIGH...", help="Each input, as in gap=0.5:2.")
+    ],
+    rows: Annotated[
+        int | None, typer.Option(min=1, help="How many runs.", show_default="10 for each input")
+    ] = None,
+    log: Annotated[
+        str, typer.Option(metavar="NAMES", help="Inputs to spread evenly over their decades.")
+    ] = "",
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same design.")] = 0,
+    out: Annotated[Path | None, typer.Option(help="A file, instead of standard output.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace --out if it exists.")] = False,
+) -> None:
+    """Write a Latin hypercube for named bounds, as CSV."""
+    import numpy as np
+
+    from benchmarks.designs import latin_hypercube
+    from surrobench.tables import limits, write_csv
+
+    bounds = _named_bounds(ranges)
+    logged = _logged(log, bounds)
+    rows = rows or ROWS_PER_INPUT * len(bounds)
+    if rows > limits.MAX_ROWS or rows * len(bounds) > limits.MAX_CELLS:
+        raise InputError(
+            f"a design is limited to {limits.MAX_ROWS:,} rows and {limits.MAX_CELLS:,} cells"
+        )
+    if out and out.exists() and not force:
+        raise InputError(f"{out} exists: choose another name, or add --force to replace it")
+
+    box = np.array(list(bounds.values()))
+    scaled = box.copy()
+    scaled[logged] = np.log(box[logged])
+    X = latin_hypercube(scaled, rows, seed)
+    X[:, logged] = np.exp(X[:, logged])
+    write_csv(out, list(bounds), X.clip(*box.T))
+
+
+def _named_bounds(ranges: list[str]) -> dict[str, tuple[float, float]]:
+    from surrobench.tables.cells import is_word, tidy
+
+    bounds = {}
+    for text in ranges:
+        name, _, interval = tidy(text).rpartition("=")
+        name = name.strip()
+        try:
+            low, high = map(float, interval.split(":"))
+        except ValueError:
+            raise InputError(f"{text!r} is not NAME=LOW:HIGH, as in gap=0.5:2") from None
+        if not is_word(name):
+            raise InputError(f"{text!r} needs a name that is not a number, as in gap=0.5:2")
+        if not 0 < high - low < math.inf:
+            raise InputError(f"{text!r}: the bounds must be finite, with the lower one first")
+        if name in bounds:
+            raise InputError(f"the input {name!r} is given twice")
+        bounds[name] = (low, high)
+    return bounds
+
+
+def _logged(log: str, bounds: dict[str, tuple[float, float]]) -> list[bool]:
+    names = [log] if log in bounds else [name.strip() for name in log.split(",") if name]
+    for name in names:
+        if name not in bounds:
+            raise unknown("input", name, bounds)
+        if bounds[name][0] <= 0:
+            raise InputError(f"--log {name} needs a positive lower bound")
+    return [name in names for name in bounds]

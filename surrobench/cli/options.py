@@ -1,0 +1,36 @@
+"""Arguments and options shared by the commands that read a table."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def _reading(metavar: str, text: str, **settings: Any) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Reading the table", **settings)
+
+
+def _columns(text: str) -> Any:
+    return typer.Option(metavar="COLUMNS", help=text)
+
+
+TablePath = Annotated[
+    Path,
+    typer.Argument(metavar="TABLE", help="A text table or a workbook, with a run in each row."),
+]
+
+Target = Annotated[str | None, _columns("The responses, by name or position: stress,mass.")]
+Inputs = Annotated[str | None, _columns("The inputs: gap,load or a range gap:speed, or rest.")]
+Group = Annotated[str | None, _columns("Rows that agree in these columns are held out together.")]
+
+# These are the fields of surrobench.tables.ReadOptions, in order.
+Encoding = Annotated[str | None, _reading("NAME", "If not UTF-8, UTF-16 or Windows-1252.")]
+Sheet = Annotated[str | None, _reading("NAME", "The workbook's sheet, by name or position.")]
+Decimal = Annotated[str | None, _reading("MARK", "The decimal mark, . or , where it is unclear.")]
+Missing = Annotated[
+    list[str] | None, _reading("CODE", "A word or number that marks a failure. May be repeated.")
+]
+Delimiter = Annotated[str | None, _reading("CHAR", "The separator: a character, tab or space.")]
+Header = Annotated[
+    int | None, _reading("LINE", "The line of the column names; 0 for none.", min=0, max=100_000)
+]

@@ -1,0 +1,32 @@
+"""`surrobench predict`: a saved model's predictions for the rows of a table."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from surrobench.cli import options
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from select --save.")],
+    table: options.TablePath,
+    std: Annotated[bool, typer.Option(help="Add standard deviations, which takes longer.")] = True,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
+    missing: options.Missing = None,
+    delimiter: options.Delimiter = None,
+    header: options.Header = None,
+) -> None:
+    """Predict every row of a table, as CSV on standard output."""
+    from surrobench.modelfile import load
+    from surrobench.tables import ReadOptions, read_blocks, standard_output
+    from surrobench.tables.predictions import write_predictions
+
+    reading = ReadOptions(encoding, sheet, decimal, missing, delimiter, header)
+    fitted = load(model)
+    with standard_output() as stream:
+        notes = write_predictions(stream, fitted, read_blocks(table, reading), std)
+    for note in notes:
+        typer.echo(f"note: {note}", err=True)

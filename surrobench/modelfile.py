@@ -1,0 +1,134 @@
+"""The model file: an uncompressed zip of one JSON manifest and numeric .npy arrays.
+
+Loading parses JSON and copies numbers. Nothing in the file is imported, unpickled or unpacked,
+so its arrays take no more memory than they take on disk.
+"""
+
+import json
+import math
+import os
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from benchmarks.errors import InputError
+from benchmarks.files import atomic_write
+from surrobench.model import Model, Response
+from surrogates import from_state, is_storable, to_state
+
+KIND = "surrobench model"
+FORMAT = 1
+MANIFEST = "model.json"
+MAX_MANIFEST_BYTES = 10_000_000
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write `model` atomically. Only this package's own surrogates can be stored."""
+    targets = []
+    arrays = {}
+    for number, (name, response) in enumerate(model.responses.items()):
+        if not is_storable(response.estimator):
+            raise InputError(f"{response.surrogate} cannot be saved: only built-in surrogates can")
+        state, fitted = to_state(response.estimator)
+        cv_rmse = float(response.cv_rmse) if math.isfinite(response.cv_rmse) else None
+        targets.append(
+            {"name": name, "surrogate": response.surrogate, "cv_rmse": cv_rmse, "state": state}
+        )
+        arrays[f"{number}/good_runs"] = response.good_runs
+        arrays[f"{number}/failed_runs"] = response.failed_runs.reshape(-1, len(model.inputs))
+        arrays |= {f"{number}/state/{key}": array for key, array in fitted.items()}
+    manifest = {
+        "kind": KIND,
+        "format": FORMAT,
+        "written_by": f"surrobench {version('surrobench')}",
+        "inputs": model.inputs,
+        "log_inputs": model.log_inputs,
+        "targets": targets,
+    }
+    # A bare ZipInfo has a fixed date, so one model always gives the same bytes.
+    with atomic_write(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, indent=1))
+        for key, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{key}.npy"), "w", force_zip64=True) as member:
+                npy.write_array(member, np.asarray(array), version=(1, 0), allow_pickle=False)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read a model file. Raises InputError if it is foreign, damaged or of a newer format."""
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115 - only failing to open is not damage
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    with file:
+        # The manifest comes first, so even a cut-off file is known by its name in the zip header.
+        if not file.read(30 + len(MANIFEST)).endswith(MANIFEST.encode()):
+            raise InputError(f"{path} is not a model file: `surrobench select --save` writes one")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                _check_members(archive.infolist(), os.fstat(file.fileno()).st_size)
+                return _read_model(archive, _read_manifest(archive, path))
+        except InputError:
+            raise
+        except Exception as error:  # zipfile, json and numpy each fail in many ways on bad bytes.
+            raise InputError(f"{path} is cut off or damaged ({error})") from error
+
+
+def _check_members(members: list[zipfile.ZipInfo], file_size: int) -> None:
+    if any(member.compress_type != zipfile.ZIP_STORED for member in members):
+        raise ValueError("it has been compressed")
+    if sum(member.file_size for member in members) > file_size:
+        raise ValueError("its parts claim more bytes than it has")
+
+
+def _read_manifest(archive: zipfile.ZipFile, path: object) -> dict[str, Any]:
+    if archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
+        raise ValueError(f"{MANIFEST} is too large")
+    manifest = json.loads(archive.read(MANIFEST))
+    if manifest.get("kind") != KIND:
+        raise InputError(f"{path} is not a surrobench model file")
+    if manifest["format"] != FORMAT:
+        raise InputError(
+            f"{path} has model format {manifest['format']!r}, and this version reads format "
+            f"{FORMAT}: upgrade surrobench"
+        )
+    return manifest
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    with archive.open(name) as member:
+        if npy.read_magic(member) != (1, 0):
+            raise ValueError(f"{name} is not a version 1.0 array")
+        shape, _, dtype = npy.read_array_header_1_0(member)
+        size = archive.getinfo(name).file_size - member.tell()
+        if dtype.kind not in "biuf" or math.prod(shape) * dtype.itemsize != size:
+            raise ValueError(f"{name} does not hold the numbers that it declares")
+        member.seek(0)
+        return npy.read_array(member, allow_pickle=False)
+
+
+def _read_model(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Model:
+    arrays = {
+        name.removesuffix(".npy"): _read_array(archive, name)
+        for name in set(archive.namelist()) - {MANIFEST}
+    }
+    inputs, log_inputs = tuple(manifest["inputs"]), tuple(manifest["log_inputs"])
+    responses = {}
+    for number, target in enumerate(manifest["targets"]):
+        prefix = f"{number}/state/"
+        fitted = {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
+        runs = [arrays[f"{number}/{kind}_runs"] for kind in ("good", "failed")]
+        if any(rows.shape[1:] != (len(inputs),) or not np.isfinite(rows).all() for rows in runs):
+            raise ValueError("its runs do not match its inputs")
+        cv_rmse = math.nan if target["cv_rmse"] is None else float(target["cv_rmse"])
+        estimator = from_state(target["state"], fitted)
+        responses[target["name"]] = Response(estimator, str(target["surrogate"]), cv_rmse, *runs)
+    if not responses or not all(isinstance(n, str) for n in (*inputs, *log_inputs, *responses)):
+        raise ValueError("it lacks the names of its inputs or targets")
+    model = Model(inputs, responses, log_inputs)
+    # Parts that do not fit together should fail now, not halfway through a user's table.
+    model.assess(next(iter(responses.values())).good_runs[0])
+    return model

@@ -1,0 +1,167 @@
+"""Where the names and the data are among a file's first rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from benchmarks.errors import InputError
+from surrobench.tables.cells import Row, is_number, is_word, tidy
+from surrobench.tables.table import line_list
+
+HEAD_ROWS = 300
+
+_SYMBOL = (
+    r"(?:[GMkcm\u00b5\u03bcun]?(?:m|g|s|N|Nm|Pa|J|W|Wh|V|A|Hz|K|[lL]|mol|bar|rad)"
+    r"|deg ?[CF]?|degrees?|\u00b0[CF]?|[CF%1-]|rpm|psi|ksi|in|ft|lbf?|h|min|days?|dB|ppm)"
+    r"(?:\^?-?\d|[\u00b2\u00b3])?"
+)
+_UNIT = re.compile(rf"[\[(].*[\])]|[Uu]nits?|{_SYMBOL}(?:[/*. \u00b7]{_SYMBOL}){{0,4}}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The shape of a table.
+
+    A data row has `fields` cells, of which the first `width` count: the rest come from trailing
+    separators. `labels` are the rows of units or group names next to the `header`, and
+    `numeric` the indices of the columns that hold numbers.
+    """
+
+    first_line: int
+    fields: int
+    width: int
+    numeric: tuple[int, ...]
+    header: Row | None
+    labels: tuple[Row, ...]
+    notes: tuple[str, ...]
+
+
+def filled_width(cells: Sequence[str]) -> int:
+    """The number of cells up to the last that is not blank."""
+    return next((end for end in range(len(cells), 0, -1) if cells[end - 1].strip()), 0)
+
+
+def find_layout(head: list[Row], header_line: int | None) -> Layout:
+    """Work out the layout from the first rows. `header_line` is None if unknown, 0 if absent."""
+    head = [row for row in head if filled_width(row.cells)]
+    rows = [row for row in head if not row.is_comment and row.line > (header_line or 0)]
+    fields, body = _usual_rows(rows)
+    columns = list(zip(*(row.cells for row in body), strict=True))
+    numeric = _numeric_columns(columns)
+    used = [index for index, cells in enumerate(columns) if "".join(cells).strip()]
+    first = next((row for row in rows if _is_clean_data(row, numeric)), body[0])
+    above = [row for row in head if row.line < first.line]
+
+    header = None
+    if header_line:
+        header = next((row for row in head if row.line == header_line), None)
+        if header is None:
+            raise InputError(f"--header {header_line}: there are no names on that line")
+    elif header_line is None:
+        header = _header_row(above, used, fields) or _header_comment(above, used[-1] + 1)
+
+    # Failed or mistyped runs may come before the first clean one.
+    start = header.line if header else 0
+    before = [row for row in rows if start < row.line < first.line]
+    first = next((row for row in before if _is_run(row, fields, header is not None)), first)
+    skipped = [row for row in above if row.line < first.line and row is not header]
+    skipped = [row for row in skipped if not row.is_comment]
+    labels = [
+        row
+        for row in skipped
+        if header and row.line >= start - 1 and len(row.cells) == len(header.cells)
+    ]
+    notes = [f"skipped above the data: {line_list([row.line for row in skipped])}"] * bool(skipped)
+    if header_line is None and header is None:
+        notes.append("no header found, so columns go by position (--header LINE names one)")
+    elif header_line is None and header and any(map(is_number, header.cells)):
+        notes.append(f"line {header.line} is read as the header (--header 0 reads it as a run)")
+
+    width = used[-1] + 1
+    if header:
+        header = _aligned(header, columns, width, first.line)
+        width = max(width, filled_width(header.cells))
+    return Layout(first.line, fields, width, numeric, header, tuple(labels), tuple(notes))
+
+
+def _usual_rows(rows: list[Row]) -> tuple[int, list[Row]]:
+    """The commonest length of the rows that hold a number, and the rows of that length."""
+    rows = [row for row in rows if any(map(is_number, row.cells))]
+    if not rows:
+        raise InputError(f"there is no row of numbers in its first {HEAD_ROWS} lines")
+    counts = Counter(len(row.cells) for row in rows)
+    fields = max(counts, key=lambda length: (counts[length], length))
+    return fields, [row for row in rows if len(row.cells) == fields]
+
+
+def _numeric_columns(columns: list[tuple[str, ...]]) -> tuple[int, ...]:
+    shares = [sum(map(is_number, cells)) / max(1, sum(map(is_word, cells))) for cells in columns]
+    return tuple(index for index, share in enumerate(shares) if share >= min(1, max(shares)))
+
+
+def _is_clean_data(row: Row, numeric: tuple[int, ...]) -> bool:
+    cells = [row.cells[index] for index in numeric if index < len(row.cells)]
+    return 2 * sum(map(is_number, cells)) > len(numeric) and not any(map(is_word, cells))
+
+
+def _is_run(row: Row, fields: int, below_header: bool) -> bool:
+    """Whether a row above the first clean run is a run too, and not units or a title."""
+    words = [cell for cell in row.cells if is_word(cell)]
+    numbers = sum(map(is_number, row.cells))
+    if not below_header:
+        return not words or (len(row.cells) == fields and 2 * numbers >= fields)
+    if numbers:
+        return not (words and all(_UNIT.fullmatch(tidy(word)) for word in words))
+    return not words or (len(set(words)) == 1 < len(words) and not _UNIT.fullmatch(words[0]))
+
+
+def _header_row(above: list[Row], used: list[int], fields: int) -> Row | None:
+    """The row that reads most like names, in the last paragraph that has one."""
+    candidates: list[Row] = []
+    previous = 0
+    for row in above:
+        if not row.is_comment and _could_be_header(row.cells, used, fields):
+            candidates = [*candidates, row] if row.line == previous + 1 else [row]
+        previous = row.line
+
+    def merit(row: Row) -> tuple[bool, int, int]:
+        names = {tidy(cell) for cell in row.cells if is_word(cell)}
+        distinct = sum(not _UNIT.fullmatch(name) for name in names)
+        return not any(map(is_number, row.cells)), distinct, row.line
+
+    best = max(candidates, key=merit, default=None)
+    if best and filled_width(best.cells) > fields and _header_comment(above, used[-1] + 1):
+        return None
+    return best
+
+
+def _could_be_header(cells: list[str], used: list[int], fields: int) -> bool:
+    filled = [index for index, cell in enumerate(cells) if cell.strip()]
+    is_title = filled == [used[0]] and len(used) > 1
+    is_padded = len(cells) == fields and 2 * len(filled) < len(used)
+    return any(map(is_word, cells)) and not is_title and not is_padded
+
+
+def _header_comment(above: list[Row], width: int) -> Row | None:
+    """The last comment that has one word for each column, as numpy and Dakota write."""
+    for row in reversed(above):
+        if row.is_comment:
+            for cells in (row.cells, re.split(r"[\s,;]+", " ".join(row.cells).strip())):
+                if filled_width(cells) == width and 2 * sum(map(is_number, cells)) < width:
+                    return Row(row.line, cells, is_comment=True)
+    return None
+
+
+def _aligned(header: Row, columns: list[tuple[str, ...]], width: int, data_line: int) -> Row:
+    """The header, once it is known to have a cell for every column."""
+    names = filled_width(header.cells)
+    if names <= len(columns) and len(header.cells) >= width:
+        return header
+    counts_rows = all(cell == str(row) for row, cell in enumerate(columns[0], start=1))
+    if names == width - 1 and counts_rows and len(columns[0]) > 2:
+        return header._replace(cells=["row", *header.cells])  # R leaves its row numbers unnamed.
+    raise InputError(
+        f"line {header.line} has {names} names, but the rows from line {data_line} have "
+        f"{len(columns)} fields. Correct it, or give --delimiter, or --header LINE (0 for none)"
+    )

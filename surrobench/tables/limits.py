@@ -1,0 +1,15 @@
+"""The sizes beyond which a table is refused."""
+
+from benchmarks.errors import InputError
+
+MAX_BYTES = 250_000_000
+MAX_ROWS = 500_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 10_000_000
+MAX_LINE_LENGTH = 200_000
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    """Refuse more than `limit` of `what`."""
+    if count > limit:
+        raise InputError(f"it exceeds the limit of {limit:,} {what}")

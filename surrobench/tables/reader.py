@@ -1,0 +1,135 @@
+"""From a path to a `Table`: the one reader behind every command."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from benchmarks.errors import InputError
+from surrobench.tables import limits
+from surrobench.tables.cells import NumberFormat, Row, is_number, is_word, tidy
+from surrobench.tables.delimited import SAMPLE_BYTES, text_rows
+from surrobench.tables.layout import HEAD_ROWS, Layout, filled_width, find_layout
+from surrobench.tables.limits import check_limit
+from surrobench.tables.names import column_names, descriptions
+from surrobench.tables.table import ReadOptions, Table, line_list
+from surrobench.tables.workbook import SIGNATURES, sheet_rows
+
+BLOCK_CELLS = 100_000
+
+
+def read_table(path: str | os.PathLike[str], options: ReadOptions | None = None) -> Table:
+    """Read a whole text file or workbook. Raises InputError if it is unclear or too large."""
+    blocks = list(_blocks(Path(path), options or ReadOptions(), limited=True))
+    parts = zip(*(block.columns for block in blocks), strict=True)
+    return replace(
+        blocks[0],
+        columns=tuple(tuple(chain(*column)) for column in parts),
+        lines=tuple(chain(*(block.lines for block in blocks))),
+        notes=tuple(chain(*(block.notes for block in blocks))),
+    )
+
+
+def read_blocks(
+    path: str | os.PathLike[str], options: ReadOptions | None = None
+) -> Iterator[Table]:
+    """Read a table a few thousand rows at a time. A text file may be of any length."""
+    return _blocks(Path(path), options or ReadOptions(), limited=False)
+
+
+def _blocks(path: Path, options: ReadOptions, limited: bool) -> Iterator[Table]:
+    try:
+        with path.open("rb", buffering=SAMPLE_BYTES) as file:
+            is_workbook = file.peek().startswith(SIGNATURES)  # type: ignore[attr-defined]
+            if limited or is_workbook:
+                check_limit(path.stat().st_size, limits.MAX_BYTES, "bytes")
+            rows = sheet_rows(file, options.sheet) if is_workbook else text_rows(file, options)
+            count = 0
+            for block in _tables(str(path), rows, options, is_workbook):
+                count += len(block)
+                if limited:
+                    check_limit(count, limits.MAX_ROWS, "rows")
+                    check_limit(count * len(block.names), limits.MAX_CELLS, "cells")
+                yield block
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _tables(
+    path: str, rows: Iterator[Row], options: ReadOptions, is_workbook: bool
+) -> Iterator[Table]:
+    head = []
+    for row in islice(rows, HEAD_ROWS + (options.header or 0)):
+        check_limit(filled_width(row.cells), limits.MAX_COLUMNS, "columns")
+        head.append(row)
+    layout = find_layout(head, options.header)
+    if is_workbook:  # Its rows cannot be ragged, and any of them may have a remark on the right.
+        layout = replace(layout, width=layout.fields)
+    described = descriptions(row for row in head if row.line < layout.first_line)
+    names, aliases = column_names(layout, described)
+    body = [row for row in head if row.line >= layout.first_line]
+    sample = (cell for row in body if not row.is_comment for cell in row.cells)
+    number_format = NumberFormat.of(sample, options.decimal)
+
+    rows = chain(body, rows)
+    notes = layout.notes
+    while block := list(islice(rows, BLOCK_CELLS // layout.fields + 1)):
+        runs = [row for row in block if _is_run(row, layout, described)]
+        if disabled := [row.line for row in block if row.is_comment and _is_disabled(row, layout)]:
+            notes += (f"skipped as comments, though they look like runs: {line_list(disabled)}",)
+        if runs:
+            # Rows differ in length only beyond the layout's width.
+            columns = tuple(zip(*(row.cells for row in runs), strict=False))[: layout.width]
+            lines = tuple(row.line for row in runs)
+            named = layout.header is not None
+            yield Table(path, options, names, aliases, named, number_format, columns, lines, notes)
+            notes = ()
+
+
+def _is_disabled(comment: Row, layout: Layout) -> bool:
+    numbers = sum(map(is_number, comment.cells))
+    return len(comment.cells) == layout.fields and numbers >= len(layout.numeric)
+
+
+def _is_run(row: Row, layout: Layout, described: dict[str, str]) -> bool:
+    """False for a comment, a blank row or a repeated header. A misshapen row raises."""
+    line, cells, is_comment = row
+    if is_comment:
+        if any(described.get(name, text) != text for name, text in descriptions([row]).items()):
+            raise _changed_columns(line)
+        return False
+    is_regular = len(cells) == layout.fields and not "".join(cells[layout.width :]).strip()
+    if is_regular and cells[layout.numeric[0]].lstrip("+-")[:1].isdigit():
+        return True
+
+    width = filled_width(cells)
+    if width == 0:
+        return False
+    if not any(map(is_number, cells)):
+        texts = [tidy(cell) for cell in cells[:width]]
+        for heading in filter(None, [layout.header, *layout.labels]):
+            if texts == [tidy(cell) for cell in heading.cells[: filled_width(heading.cells)]]:
+                return False
+        words = {text for text in texts if is_word(text)}
+        if len(words) == width > 1:
+            raise _changed_columns(line)
+    # A trailing separator more or less is harmless only if no cell can have shifted.
+    if is_regular or (width == layout.width and all(cell.strip() for cell in cells[:width])):
+        return True
+    found, expected = (len(cells), layout.fields)
+    if found == expected:
+        found, expected = width, layout.width
+    raise InputError(
+        f"line {line} has {found} field{'s' * (found > 1)} where the other rows have {expected}. "
+        "Correct it, or start it with # to skip it"
+    )
+
+
+def _changed_columns(line: int) -> InputError:
+    return InputError(
+        f"the columns change at line {line}. Keep one table in the file, "
+        "or give --header LINE to skip all above that line"
+    )

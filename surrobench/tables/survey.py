@@ -1,0 +1,79 @@
+"""What each column of a table is good for, and the help shown when none was chosen."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from enum import StrEnum
+
+import numpy as np
+
+from benchmarks.errors import InputError
+from surrobench.tables.cells import fold, is_missing, tidy
+from surrobench.tables.columns import spelling
+from surrobench.tables.table import Table, listing
+
+_COUNTER_NAME = re.compile(
+    r"(eval|run|case|sample|row|design|test|job|trial)?[ _.-]?(id|index|no\.?|nr\.?|number|#)?"
+)
+
+
+class Kind(StrEnum):
+    """What a column holds."""
+
+    NUMBERS = "numbers"
+    COUNTER = "run counter"
+    CONSTANT = "constant"
+    TEXT = "text"
+    EMPTY = "empty"
+
+
+def kind_of(table: Table, index: int) -> Kind:
+    """Classify a column. A stray word does not hide its numbers: using it raises instead."""
+    if not table.is_numeric(index):
+        return Kind.EMPTY if all(map(is_missing, table.columns[index])) else Kind.TEXT
+    is_named_counter = _COUNTER_NAME.fullmatch(fold(table.names[index])) is not None
+    try:
+        values = table.numbers(index, numeric_codes=False)
+    except InputError:
+        return Kind.NUMBERS
+    values = values[~np.isnan(values)]
+    distinct = len(np.unique(values))
+    if distinct <= 1:
+        return Kind.CONSTANT
+    counts_up = values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
+    is_label = is_named_counter and distinct == len(values) and not (values % 1).any()
+    return Kind.COUNTER if is_label or (counts_up and distinct > 2) else Kind.NUMBERS
+
+
+def levels(table: Table, index: int) -> list[str]:
+    """The distinct values of a column, in order of appearance."""
+    return list(dict.fromkeys(tidy(cell) for cell in table.columns[index] if not is_missing(cell)))
+
+
+def choice_needed(
+    table: Table,
+    command: Sequence[str],
+    targets: list[int] | None,
+    inputs: list[int] | None,
+) -> InputError:
+    """The error that lists the columns and proposes a command, for the user to check."""
+    kinds = [kind_of(table, index) for index in range(len(table.names))]
+    lines = [f"{table.path}: choose columns with --target and --inputs. It has {len(table)} rows:"]
+    width = min(40, max(map(len, table.names)))
+    for index, (name, kind) in enumerate(zip(table.names, kinds, strict=True)):
+        examples = listing(text[:20] for text in levels(table, index)[:3])
+        also = f"  (also {table.aliases[index][0]!r})" if table.aliases[index] else ""
+        lines.append(f"{index + 1:4}  {name:{width}}  {kind:11}  {examples}{also}".rstrip())
+
+    free = [index for index in range(len(kinds)) if index not in (targets or inputs or [])]
+    varying = [index for index in free if kinds[index] is Kind.NUMBERS]
+    targets = targets or varying[-1:]
+    inputs = inputs or [index for index in varying if index not in targets]
+    inputs = inputs or [index for index in free if kinds[index] is Kind.COUNTER]
+    if targets and inputs:
+        arguments = [*command, table.path, *table.options.as_arguments()]
+        for option, indices in (("--target", targets), ("--inputs", inputs)):
+            arguments += [option, ",".join(spelling(table, index) for index in indices)]
+        lines.append("Check that no result is among the inputs, then run:")
+        lines.append(f"  {shlex.join(arguments)}")
+    return InputError("\n".join(lines))

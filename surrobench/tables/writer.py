@@ -1,0 +1,89 @@
+"""CSV that spreadsheets open safely and that the reader takes back unchanged."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from benchmarks.files import atomic_write
+from benchmarks.presentation.text import csv_text
+from surrobench.tables.cells import is_missing
+from surrobench.tables.table import Table
+
+
+@contextmanager
+def standard_output() -> Iterator[TextIO]:
+    """Standard output in UTF-8, flushed while a closed pipe or a full disk can still be handled."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    yield sys.stdout
+    sys.stdout.flush()
+
+
+def write_csv(path: Path | None, names: Sequence[str], X: np.ndarray) -> None:
+    """Write a matrix under its column names: atomically, or to standard output without a path."""
+    text = io.StringIO()
+    write_header(text, names)
+    for start in range(0, len(X), 10_000):
+        write_rows(text, list(X[start : start + 10_000].T))
+    if path is None:
+        with standard_output() as stream:
+            stream.write(text.getvalue())
+    else:
+        with atomic_write(path) as file:
+            file.write(text.getvalue().encode())
+
+
+def write_header(stream: TextIO, names: Sequence[str]) -> None:
+    """Write column names, such that none is taken for a formula or a comment."""
+    _write_text(stream, [[csv_text(name)] for name in names])
+
+
+def write_rows(stream: TextIO, columns: Sequence[np.ndarray], table: Table | None = None) -> None:
+    """Write arrays side by side, after the columns of `table`. A nan is an empty cell."""
+    copied = [_portable(table, index) for index in range(len(table.names))] if table else []
+    cells = [*copied, *map(_number_cells, columns)]
+    if table and any(values is None for values in table.plain_numbers):
+        _write_text(stream, cells)
+    else:  # Numbers need no quotes, and joining them is several times faster.
+        stream.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
+
+
+def _write_text(stream: TextIO, columns: Sequence[Sequence[str]]) -> None:
+    looks_like_comment = any(cell.startswith(("#", "%", "//")) for cell in columns[0])
+    quoting = csv.QUOTE_ALL if looks_like_comment else csv.QUOTE_MINIMAL
+    csv.writer(stream, lineterminator="\n", quoting=quoting).writerows(zip(*columns, strict=True))
+
+
+def _number_cells(values: np.ndarray) -> list[str]:
+    if values.dtype == bool:
+        return np.where(values, "1", "0").tolist()
+    cells = list(map(repr, values.tolist()))
+    for row in np.flatnonzero(np.isnan(values)):
+        cells[row] = ""
+    return cells
+
+
+def _portable(table: Table, index: int) -> list[str]:
+    """A column's cells, with decimal points and without formulas."""
+    cells = list(map(str.strip, table.columns[index]))
+    if table.plain_numbers[index] is not None:
+        return cells
+    return [_portable_cell(table, cell) for cell in table.columns[index]]
+
+
+def _portable_cell(table: Table, cell: str) -> str:
+    text = cell.strip()
+    if text.isdigit():  # A label such as 007 keeps its zeros.
+        return text
+    if is_missing(text):
+        return text if text in ("-", "-inf") else csv_text(text)
+    try:
+        return repr(table.number_format.parse(cell)).removesuffix(".0")
+    except ValueError:
+        return csv_text(text)
