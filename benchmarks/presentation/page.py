@@ -9,6 +9,8 @@ import jinja2
 
 from benchmarks.presentation.table import Table
 
+Tone = Literal["good", "bad", "neutral"]
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -24,7 +26,7 @@ class Finding:
     """A statement with a coloured badge and the evidence for it."""
 
     badge: str
-    tone: Literal["good", "bad", "neutral"]
+    tone: Tone
     text: str
     evidence: Sequence[str] = ()
 

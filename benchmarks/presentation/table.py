@@ -74,7 +74,8 @@ def to_terminal(table: Table) -> rich.console.Group:
 
 def _terminal_cell(cell: Cell) -> Text:
     style = "bold" if cell.bold else "italic" if cell.italic else ""
-    detail = f" {plain_text(cell.detail)}" if cell.detail else ""
+    # Without its space an interval is narrower, and is never split between lines.
+    detail = f" {plain_text(cell.detail).replace(', ', ',')}" if cell.detail else ""
     return Text.assemble((plain_text(cell.text), style), (detail, "dim"))
 
 

@@ -1,0 +1,115 @@
+"""The few sentences that a report opens with, computed from its rows."""
+
+import pandas as pd
+
+from benchmarks.analysis import Results
+from benchmarks.analysis.accuracy import FIXED, RANDOM
+from benchmarks.analysis.delivered import overall_ratios
+from benchmarks.analysis.trials import ALL
+from benchmarks.report import verdict_text
+from benchmarks.report.exhibits import (
+    FINE_PERCENT,
+    PERCENT,
+    POINTS,
+    RATIO,
+    interval_of,
+    with_interval,
+)
+
+
+def answer(results: Results) -> list[str]:
+    """Return the findings, the main one first, and then anything that qualifies them."""
+    paragraphs = []
+    if results.verdicts:
+        paragraphs.append(verdict_text.summary(results.verdicts))
+    if results.ratios is not None:
+        paragraphs.append(_best_model(results, results.ratios))
+    if results.has_rates:
+        paragraphs += _best_method(results)
+    elif not paragraphs:
+        paragraphs.append("No pooled trial had two tested candidates, so there are no rates.")
+    return [text for text in [*paragraphs, _caveats(results)] if text]
+
+
+def scope_line(results: Results) -> str:
+    """Say how large the study is."""
+    trials = results.trials
+    counts = {
+        "trial": len(trials),
+        "function": trials.cells["function"].nunique(),
+        "size": trials.cells["size"].nunique(),
+        "model": len(trials.surrogates),
+        "method": len(trials.methods),
+    }
+    return ", ".join(_count(count, noun) for noun, count in counts.items())
+
+
+def _best_method(results: Results) -> list[str]:
+    accuracy = results.accuracy
+    overall = accuracy.overall.set_index("method")
+    rate, loss = overall["best_rate"], overall["selection_loss"]
+    order = rate.loc[list(accuracy.trials.methods)].sort_values(ascending=False, kind="stable")
+    leader = order.index[0]
+    rivals = [name for name in (*accuracy.anchors, *order.index) if name != leader][:1]
+    found = (
+        f"{leader} finds the best of {len(results.lineup)} models in {PERCENT(rate[leader])}% "
+        f"of {_count(overall['trials'].iloc[0], 'trial')}"
+        + (f", the most of {len(order)} methods" if len(order) > 2 else "")
+        + "".join(f"; {name} does in {PERCENT(rate[name])}%" for name in rivals)
+    )
+    baselines = f"Picking at random finds it in {PERCENT(rate[RANDOM])}%"
+    if FIXED in rate:
+        baselines += f", and always picking kriging in {PERCENT(rate[FIXED])}%"
+    costs = ", ".join(f"{FINE_PERCENT(loss[name])}% for {name}" for name in [leader, *rivals])
+    return [
+        f"{found}." + "".join(_gap(results, leader, name) for name in rivals),
+        f"{baselines}. The pick's RMSE exceeds the best model's by {costs}.",
+    ]
+
+
+def _gap(results: Results, leader: str, rival: str) -> str:
+    pairs, names = results.accuracy.differences, [leader, rival]
+    pair = pairs[(pairs["size"] == ALL) & pairs.method.isin(names) & pairs.against.isin(names)]
+    row = pair.iloc[0]
+    gap = interval_of(row, "best_difference")
+    cell = with_interval(gap, POINTS)
+    if not results.accuracy.has_enough_designs:
+        return " There are too few designs to tell whether they differ."
+    reading = "more than chance explains" if gap.excludes(0) else "which may be chance"
+    return (
+        f" Paired by trial, {row['method']} minus {row['against']} is {cell.text} points, "
+        f"95% interval {cell.detail}, {reading}."
+    )
+
+
+def _best_model(results: Results, ratios: pd.DataFrame) -> str:
+    overall = overall_ratios(ratios).dropna(subset="rmse_ratio")
+    if overall.empty:
+        return ""
+    row = overall.loc[overall["rmse_ratio"].idxmin()]
+    cell = with_interval(interval_of(row, "rmse_ratio"), RATIO)
+    return (
+        f"{row['model']} has the lowest test error: {cell.text} {cell.detail}".rstrip()
+        + f" times the RMSE of the candidate that {results.accuracy.anchors[0]} picks, "
+        f"over {_count(row['trials'], 'trial')}. At worst, on {row['worst_function']}, "
+        f"the ratio is {RATIO(row['worst_ratio'])}."
+    )
+
+
+def _caveats(results: Results) -> str:
+    counts = [
+        (results.failures["count"].sum(), "failure", "recorded, listed under Failures"),
+        (
+            len(results.trials) - len(results.accuracy.trials),
+            "trial",
+            "left out of the rates, with fewer than two tested candidates",
+        ),
+    ]
+    sentences = [f"{_count(count, noun)} {fate}." for count, noun, fate in counts if count]
+    if results.is_partial:
+        sentences.append("The study is unfinished: run it again to resume.")
+    return " ".join(sentences)
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,75 @@
+"""Which tables and figures a study gets. Those that would make no sense for it are left out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from benchmarks.analysis import Results
+from benchmarks.report import model_tables, rate_tables, score_tables
+from benchmarks.report.exhibits import FigureExhibit, TableExhibit
+from benchmarks.report.verdict_text import verdict_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from benchmarks.run import Run
+
+_ENDS = ("best", "worst")
+
+
+def tables(run: Run) -> dict[str, pd.DataFrame]:
+    """Return the numbers behind each table of the report, by the name of its files."""
+    return {exhibit.name: exhibit.data for exhibit in table_exhibits(Results(run))}
+
+
+def figures(run: Run) -> dict[str, Figure]:
+    """Return each figure of the report, by the name of its files."""
+    return {exhibit.name: exhibit.figure for exhibit in figure_exhibits(Results(run))}
+
+
+def table_exhibits(results: Results) -> list[TableExhibit]:
+    """Build the study's tables."""
+    found = [verdict_table(results.verdicts)] if results.verdicts else []
+    if results.has_rates:
+        found += [rate_tables.rates(results, end) for end in _ENDS]
+        found += [rate_tables.measures(results), rate_tables.differences(results)]
+        found.append(rate_tables.picks(results))
+    if _has_averages(results):
+        found += [score_tables.averaged(results, end) for end in _ENDS]
+    if len(results.by_lineup) > 1:
+        found += rate_tables.lineups(results)
+    if results.ratios is not None:
+        found.append(model_tables.delivered(results, results.ratios))
+        found.append(model_tables.delivered_by_function(results, results.ratios))
+    if not results.averages["pooled"].all():
+        found.append(score_tables.fixed_tables(results))
+    if len(results.failures):
+        found.append(model_tables.failures(results))
+    return found
+
+
+def figure_exhibits(results: Results) -> list[FigureExhibit]:
+    """Draw the study's figures."""
+    # Imported here so that tables and the terminal summary do not wait for matplotlib.
+    from benchmarks.report import heat_maps, illustrations, plots
+
+    cells = results.trials.cells.iloc[results.accuracy.pooled_cells]
+    found = []
+    if len(cells) > 1:
+        found.append(heat_maps.accuracy(results))
+    if cells["size"].nunique() > 1:
+        found.append(plots.rate_by_size(results))
+    if _has_averages(results):
+        found += heat_maps.ranks(results)
+    if results.ratios is not None:
+        found.append(plots.delivered(results, results.ratios))
+    if results.run.study.claims:
+        found += [illustrations.misleading_ranking(), illustrations.moved_point()]
+    return found
+
+
+def _has_averages(results: Results) -> bool:
+    accuracy = results.accuracy
+    return bool((accuracy.counts[accuracy.pooled_cells] > 1).any())

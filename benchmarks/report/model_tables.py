@@ -1,0 +1,96 @@
+"""Tables about the models themselves: their test errors and their failures."""
+
+from textwrap import shorten
+
+import pandas as pd
+
+from benchmarks.analysis import Results
+from benchmarks.analysis.delivered import RATIO_FLOOR, overall_ratios
+from benchmarks.analysis.trials import ALL
+from benchmarks.presentation.table import Cell, Table
+from benchmarks.report.exhibits import (
+    FINE_PERCENT,
+    RATIO,
+    SIGNIFICANT,
+    TableExhibit,
+    interval_of,
+    with_interval,
+)
+
+_SHOWN_FAILURES = 12
+_MODELS_WITH_INTERVALS = 4  # with more columns, a table by function has no room for them
+
+
+def ratio_note(results: Results) -> str:
+    """Say what an RMSE ratio is."""
+    return (
+        f"Test RMSE over that of the candidate that {results.accuracy.anchors[0]} picks, so lower "
+        f"is better: the geometric mean of ratios floored at {RATIO_FLOOR}, with paired 95% "
+        "intervals."
+    )
+
+
+def delivered(results: Results, ratios: pd.DataFrame) -> TableExhibit:
+    """Every model against the pick, over all pooled functions."""
+    data = overall_ratios(ratios)
+    rows = [
+        [
+            row["model"],
+            with_interval(
+                interval_of(row, "rmse_ratio"), RATIO, row["rmse_ratio"] == data["rmse_ratio"].min()
+            ),
+            Cell(RATIO(row["worst_ratio"]), row["worst_function"] if row["trials"] else ""),
+            FINE_PERCENT(row["coverage"]),
+            SIGNIFICANT(row["fit_seconds"]),
+            f"{row['trials']:,}",
+        ]
+        for _, row in data.sort_values("rmse_ratio", kind="stable").iterrows()
+    ]
+    table = Table(
+        f"Each model against the pick of {results.accuracy.anchors[0]}",
+        ["Model", "RMSE ratio", "Worst function", "Coverage, %", "Fit, s", "Trials"],
+        rows,
+        f"{ratio_note(results)} Coverage is that of 90% intervals on the test set. "
+        "A model's failed trials are left out of its row.",
+    )
+    return TableExhibit("delivered", table, data)
+
+
+def delivered_by_function(results: Results, ratios: pd.DataFrame) -> TableExhibit:
+    """The delivered models against the pick, function by function."""
+    shown = ratios[(ratios["size"] == ALL) & ratios["model"].isin(results.delivered)]
+    roomy = len(results.delivered) <= _MODELS_WITH_INTERVALS
+    rows = []
+    for function, block in shown.groupby("function", sort=False):
+        cells = [
+            with_interval(
+                interval_of(row, "rmse_ratio"), RATIO, row["rmse_ratio"] == block.rmse_ratio.min()
+            )
+            for _, row in block.iterrows()
+        ]
+        rows.append([function, *(c if roomy else Cell(c.text, bold=c.bold) for c in cells)])
+    table = Table(
+        "RMSE ratio by function",
+        ["Function", *results.delivered],
+        rows,
+        "The lowest is in bold. delivered_by_function.csv has every interval, each size, the "
+        "coverage and the single candidates.",
+    )
+    return TableExhibit("delivered_by_function", table, ratios)
+
+
+def failures(results: Results) -> TableExhibit:
+    """What failed, how often and why."""
+    data = results.failures
+    rows = [
+        [surrogate, step, shorten(reason, 300), first, f"{count:,}"]
+        for surrogate, step, reason, count, first in data.head(_SHOWN_FAILURES).to_numpy()
+    ]
+    note = (
+        "A candidate that fails to fit is left out of its trial. One that only a method fails to "
+        "score ranks last for that method."
+    )
+    if len(data) > _SHOWN_FAILURES:
+        note += f" failures.csv has {len(data) - _SHOWN_FAILURES:,} more rows."
+    header = ["Surrogate", "Step", "Reason", "First on", "Times"]
+    return TableExhibit("failures", Table("Failures", header, rows, note, labels=4), data)

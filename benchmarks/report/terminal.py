@@ -1,0 +1,74 @@
+"""The summary that ends a run, for a terminal of 80 columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import rich.table
+from rich.console import Console, Group
+from rich.text import Text
+
+from benchmarks.analysis import Results
+from benchmarks.analysis.verdicts import Status, Verdict
+from benchmarks.presentation.table import Table, to_terminal
+from benchmarks.presentation.text import plain_text
+from benchmarks.report import model_tables, rate_tables, score_tables, verdict_text
+from benchmarks.report.answer import answer, scope_line
+
+if TYPE_CHECKING:
+    from benchmarks.run import Run
+
+_MAX_RATE_ROWS = 16
+_COLOURS = {Status.SUPPORTED: "green", Status.CONTRADICTED: "red", Status.INCONCLUSIVE: "yellow"}
+
+
+def print_summary(run: Run) -> None:
+    """Print the main tables, the failures and the verdicts; the answer comes last, in view."""
+    results, console = Results(run), Console(highlight=False)
+    console.print(Text(plain_text(run.study.title), style="bold"))
+    console.print(Text(scope_line(results)), end="\n\n")
+    for table in _tables(results):
+        console.print(to_terminal(table))
+        console.print()
+    if results.verdicts:
+        console.print(_verdicts(results.verdicts))
+        console.print()
+    for paragraph in answer(results):
+        console.print(Text(plain_text(paragraph)))
+
+
+def _tables(results: Results) -> Iterator[Table]:
+    if results.has_rates:
+        yield rate_tables.rates(results, "best", _MAX_RATE_ROWS).table
+        yield rate_tables.rates(results, "worst", _MAX_RATE_ROWS).table
+        yield _without(rate_tables.measures(results).table, 1, 2)  # the rates are just above
+        yield _without(rate_tables.differences(results).table, 4)
+    if len(results.by_lineup) > 1:
+        yield rate_tables.lineups(results)[0].table
+    if results.ratios is not None:
+        yield model_tables.delivered(results, results.ratios).table
+    if not results.averages["pooled"].all():
+        yield score_tables.fixed_tables(results).table
+    if len(results.failures):
+        yield model_tables.failures(results).table
+
+
+def _without(table: Table, *columns: int) -> Table:
+    kept = [column for column in range(len(table.header)) if column not in columns]
+    rows = [[row[column] for column in kept] for row in table.rows]
+    return replace(table, header=[table.header[column] for column in kept], rows=rows)
+
+
+def _verdicts(verdicts: Sequence[Verdict]) -> Group:
+    grid = rich.table.Table.grid(padding=(0, 1))
+    grid.add_column(justify="right")
+    for verdict in verdicts:
+        evidence = "\n".join(verdict_text.evidence(verdict))
+        grid.add_row(
+            str(verdict.number),
+            Text(verdict.status, style=_COLOURS[verdict.status]),
+            Text.assemble(verdict.claim, "\n", (evidence, "dim")),
+        )
+    return Group(Text(verdict_text.TITLE, style="bold"), grid, Text(verdict_text.RULE, style="dim"))
