@@ -1,0 +1,116 @@
+"""`surrobench select`: which surrogate to use for a table, how good it is, and how sure that is."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from surrobench.cli import options
+
+if TYPE_CHECKING:
+    from surrobench.tables import Table
+
+Models = Annotated[
+    str | None,
+    typer.Option(metavar="NAMES", help="The candidates: prs,kriging. See surrobench list."),
+]
+Log = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMNS", help="Inputs or responses to model by their logarithm."),
+]
+Seed = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same answer.")]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="J", help="The most processes.", show_default="one per core")
+]
+
+
+def select(
+    table: options.TablePath,
+    target: options.Target = None,
+    inputs: options.Inputs = None,
+    models: Models = None,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="What ranks them.", show_default="loo, or kfold for many rows"
+        ),
+    ] = None,
+    loss: Annotated[
+        str, typer.Option(metavar="NAME", help="The error: squared, absolute or relative.")
+    ] = "squared",
+    group: options.Group = None,
+    log: Log = None,
+    test: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Further runs to score the winner on.")
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Save the winners, for predict.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write report.html, with plots, there.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
+    missing: options.Missing = None,
+    delimiter: options.Delimiter = None,
+    header: options.Header = None,
+) -> None:
+    """Compare surrogates on a table of runs, and say which to use."""
+    from rich.console import Console
+
+    from surrobench.tables import ReadOptions, matching_runs, pick_columns, read_table
+
+    reading = ReadOptions(encoding, sheet, decimal, missing, delimiter, header)
+    source = read_table(table, reading)
+    runs = pick_columns(source, target, inputs, group)
+    tell(runs.notes)
+    test_runs = None
+    if test:
+        test_runs = matching_runs(read_table(test, reading), runs.inputs, list(runs.targets))
+        tell(test_runs.notes)
+
+    from surrobench.selection import Options, carry_out, destinations, make_plans
+
+    settings = Options(models, method, loss, column_names(source, log), seed, jobs, "line")
+    plans = make_plans(runs, settings, test_runs)
+    if save:
+        destinations.check_storable(plans)
+    page = destinations.prepare_page(out) if out else None
+    if save:
+        destinations.check_model_path(save, page)
+
+    selection = carry_out(plans, progress=True)
+    # The answer comes first, so that a full disk cannot cost it.
+    if as_json:
+        typer.echo(json.dumps(selection.to_dict(), indent=2, allow_nan=False))
+    else:
+        # In a file or a pipe, each sentence keeps to one line.
+        Console(width=None if sys.stdout.isatty() else 10_000).print(selection)
+    if save:
+        selection.save(save)
+        typer.echo(f"saved {save}", err=True)
+    if page:
+        selection.write_page(page, table.name)
+        typer.echo(f"wrote {page}", err=True)
+
+
+def column_names(table: "Table", wanted: str | None) -> list[str]:
+    """The names of the columns that the user listed, if any."""
+    from surrobench.tables import find_columns
+
+    return [table.names[index] for index in find_columns(table, wanted)] if wanted else []
+
+
+def tell(notes: Iterable[str]) -> None:
+    """Print notes on standard error."""
+    from benchmarks.presentation.text import plain_text
+
+    for note in notes:
+        typer.echo(f"note: {plain_text(note)}", err=True)

@@ -1,0 +1,180 @@
+"""Scoring one response's candidates, choosing among them, and fitting the winner."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.errors import InputError
+from benchmarks.guard import FAILURES, reason, silenced
+from benchmarks.parallel import job_count
+from cvmethods import HeldOutMethod, HeldOutScore, Score, choose, paired_gap, predict_checked
+from cvmethods.choice import CLEAR_GAP
+from surrobench.model import Response, take_logs
+from surrobench.selection import defaults
+from surrobench.selection.methods import configured, named_method
+from surrobench.selection.plan import MEAN, Plan
+from surrobench.selection.records import Candidate, Ranking, Standing, TestResult
+from surrobench.selection.workers import worthwhile_jobs
+from surrogates import InterpolationWarning, size_refusal
+from surrogates.protocol import fit_clone
+
+
+def step_count(plan: Plan) -> int:
+    """How often `rank` calls `advance`: once for each candidate, and once for the winner."""
+    return len(plan.candidates) + 1
+
+
+def rank(plan: Plan, advance: Callable[[], None]) -> Ranking:
+    """Carry out a plan. A candidate that fails is skipped, unless all do."""
+    small = len(plan.sample.y) <= defaults.MOST_ROWS_FOR_ONE_THREAD
+    with silenced(), threadpool_limits(1 if small else job_count(plan.options.n_jobs)):
+        if plan.is_constant:
+            ranking = Ranking(plan, (), _fit(plan, MEAN, "constant", 0.0))
+        else:
+            ranking = _compare(plan, advance)
+        ranking = replace(ranking, test=_test(plan, ranking.fitted))
+    advance()
+    return ranking
+
+
+@contextmanager
+def _skipping(name: str, skipped: dict[str, str]) -> Iterator[None]:
+    try:
+        yield
+    except FAILURES as error:
+        skipped[name] = reason(error).removeprefix("ValueError: ")
+
+
+def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
+    errors: dict[str, HeldOutScore] = {}
+    skipped: dict[str, str] = {}
+    for name, model in plan.candidates.items():
+        with _skipping(name, skipped):
+            if refusal := size_refusal(model, *plan.sample.X.shape):
+                raise ValueError(refusal)
+            score = _evaluate(plan.methods.held_out.method, model, plan, plan.sample.groups)
+            if not np.isfinite(score.mse):
+                raise ValueError("its held-out errors overflow")
+            errors[name] = score
+        advance()
+    scores = _ranker_scores(plan, list(errors), skipped) if plan.methods.ranker else dict(errors)
+    favourite = _favourite(plan)
+    while scores:
+        best = choose(scores, favourite)
+        with _skipping(best, skipped), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", InterpolationWarning)
+            fitted = _fit(plan, plan.candidates[best], best, errors[best].rmse)
+        if best not in skipped:
+            break
+        del scores[best]
+    else:
+        causes = "; ".join(f"{name}: {cause}" for name, cause in skipped.items())
+        raise InputError(f"no candidate could be fitted to {plan.target!r}. {causes}")
+
+    order = sorted(scores, key=lambda name: scores[name].score)
+    candidates = [
+        _candidate(plan, name, scores[name], errors[name], errors[best]) for name in order
+    ]
+    return Ranking(
+        plan,
+        tuple(candidates),
+        fitted,
+        skipped,
+        beats_mean=_clearly_above(plan.baseline, errors[best]),
+        on_sweeps=_on_sweeps(plan, plan.candidates[best]),
+        warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)),
+    )
+
+
+def _favourite(plan: Plan) -> str | None:
+    logged = plan.target in plan.options.log
+    return f"log-{defaults.FAVOURITE}" if logged else defaults.FAVOURITE
+
+
+def _evaluate(method: HeldOutMethod, model: Any, plan: Plan, groups: np.ndarray | None) -> Any:
+    sample = replace(plan.sample, groups=groups)
+    jobs = worthwhile_jobs(model, sample, len(method.folds(sample)), job_count(plan.options.n_jobs))
+    return configured(method, n_jobs=jobs).evaluate(model, sample.X, sample.y, groups=groups)
+
+
+def _ranker_scores(plan: Plan, names: list[str], skipped: dict[str, str]) -> dict[str, Score]:
+    """Compare all together, as probabilities need that. Only after a failure, find the culprits."""
+    assert plan.methods.ranker is not None
+    method, sample = plan.methods.ranker.method, plan.sample
+
+    def compare(names: list[str]) -> dict[str, Score]:
+        models = [plan.candidates[name] for name in names]
+        scores = method.compare(models, sample.X, sample.y, bounds=None, groups=sample.groups)
+        if not np.isfinite([score.score for score in scores]).all():
+            raise ValueError("its score is not finite")
+        return dict(zip(names, scores, strict=True))
+
+    try:
+        return compare(names)
+    except FAILURES:
+        for name in names:
+            with _skipping(name, skipped):
+                compare([name])
+    sound = [name for name in names if name not in skipped]
+    try:
+        return compare(sound) if sound else {}
+    except FAILURES as error:
+        raise InputError(f"{plan.methods.ranker.name} failed: {reason(error)}") from error
+
+
+def _fit(plan: Plan, model: Any, name: str, cv_rmse: float) -> Response:
+    estimator = fit_clone(model, plan.sample.X, plan.sample.y)
+    predict_checked(estimator, plan.sample.X[:2])
+    return Response(estimator, name, cv_rmse, plan.runs.X[plan.good], plan.runs.X[~plan.good])
+
+
+def _clearly_above(first: HeldOutScore, second: HeldOutScore) -> bool:
+    gap, error = paired_gap(first, second)
+    return gap > CLEAR_GAP * error
+
+
+def _standing(own: HeldOutScore, winner: HeldOutScore) -> Standing:
+    if own is winner:
+        return "winner"
+    if _clearly_above(own, winner):
+        return "worse"
+    return "better" if _clearly_above(winner, own) else "tied"
+
+
+def _candidate(
+    plan: Plan, name: str, score: Score, own: HeldOutScore, winner: HeldOutScore
+) -> Candidate:
+    y = plan.sample.y
+    relative = float(np.nanmedian(np.abs(own.predictions / y - 1))) if y.all() else None
+    probability = getattr(score, "probability_best", None)
+    return Candidate(name, float(score.score), own, _standing(own, winner), relative, probability)
+
+
+def _on_sweeps(plan: Plan, model: Any) -> HeldOutScore | None:
+    sweeps = plan.structure.sweeps
+    if sweeps is None or plan.sample.groups is not None:
+        return None
+    method = named_method("group", len(plan.sample.y), None, plan.options.seed).method
+    try:
+        return _evaluate(method, model, plan, sweeps.labels)
+    except FAILURES:
+        return None
+
+
+def _test(plan: Plan, fitted: Response) -> TestResult | None:
+    if plan.test is None:
+        return None
+    actual = plan.test.targets[plan.target]
+    X, actual = plan.test.X[~np.isnan(actual)], actual[~np.isnan(actual)]
+    try:
+        predicted = predict_checked(
+            fitted.estimator, take_logs(X, plan.test.inputs, plan.log_inputs)
+        )
+    except FAILURES as error:
+        raise InputError(f"{fitted.surrogate} failed on the test set: {reason(error)}") from error
+    return TestResult(actual, predicted, fitted.outside(X))

@@ -1,0 +1,33 @@
+"""What `select` does when it is not told otherwise, and the thresholds behind its remarks."""
+
+import numpy as np
+
+CANDIDATES = ("prs", "rbf-tps", "rbf-smooth", "kriging", "kriging-matern")
+LOG_CANDIDATES = ("log-prs", "log-kriging", "log-kriging-matern")  # added for a wide response
+FAVOURITE: str | None = "gp-average"  # wins unless another is clearly better
+
+MOST_ROWS_FOR_LOO = 100
+MOST_ROWS_FOR_TEN_FOLDS = 1_000 - 1
+MOST_ROWS_FOR_ONE_THREAD = 2_000  # up to here, BLAS threads cost more than they save
+
+WIDE_RATIO = 100
+FEWEST_POINTS = 3
+AMPLE_POINTS = 10
+AMPLE_POINTS_PER_INPUT = 5
+
+
+def method_name(rows: int, grouped: bool) -> str:
+    """The held-out method for a table of this size."""
+    if grouped:
+        return "group"
+    return "loo" if rows <= MOST_ROWS_FOR_LOO else "kfold"
+
+
+def fold_count(rows: int) -> int:
+    """The number of folds of rows or of groups."""
+    return 10 if rows <= MOST_ROWS_FOR_TEN_FOLDS else 5
+
+
+def is_wide(y: np.ndarray) -> bool:
+    """Whether a response is positive and spans decades."""
+    return bool(y.min() > 0 and y.max() / WIDE_RATIO >= y.min())

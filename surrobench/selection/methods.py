@@ -1,0 +1,95 @@
+"""Which method measures the errors, and which ranks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.base import clone
+
+import cvmethods
+import surrogates
+from benchmarks import registry
+from benchmarks.adapters import as_method
+from benchmarks.errors import InputError, unknown
+from cvmethods.scores import LOSSES
+from surrobench.selection import defaults
+
+
+@dataclass(frozen=True)
+class Named:
+    """A method, and the name that the user knows it by."""
+
+    name: str
+    method: Any
+
+
+@dataclass(frozen=True)
+class Methods:
+    """`held_out` gives every error that is shown. It ranks too, unless there is a `ranker`.
+
+    `set_aside` names the candidates for whose sake the reference method was not used.
+    """
+
+    held_out: Named
+    ranker: Named | None = None
+    set_aside: tuple[str, ...] = ()
+
+
+def pick_methods(
+    wanted: Any, candidates: dict[str, Any], rows: int, grouped: bool, loss: str | None, seed: int
+) -> Methods:
+    """Resolve the method that the user asked for, by name or as an object, or the default."""
+    if loss is not None and loss not in LOSSES:
+        raise unknown("loss", loss, LOSSES)
+    usual = named_method(defaults.method_name(rows, grouped), rows, loss, seed)
+    if wanted is None:
+        return Methods(usual)
+    asked = named_method(wanted, rows, loss, seed)
+    method = asked.method
+    if isinstance(method, cvmethods.HeldOutMethod):
+        _check_groups(asked, grouped)
+        # A model tuned on all rows has seen the held-out ones, so its errors are not shown.
+        return Methods(asked) if method.retune else Methods(usual, asked)
+    if isinstance(method, getattr(cvmethods, "Reference", ())):
+        judge = surrogates.GPAverage if method.reference is None else type(method.reference)
+        if judges := tuple(name for name, model in candidates.items() if _holds(model, judge)):
+            return Methods(usual, set_aside=judges)
+    if loss not in (None, "squared") and "loss" not in _parameters(method):
+        raise InputError(f"{asked.name} cannot rank by {loss} error: use a held-out method")
+    return Methods(usual, asked)
+
+
+def named_method(wanted: Any, rows: int, loss: str | None, seed: int) -> Named:
+    """Build a method from its name. An object keeps its own seed and folds."""
+    if not isinstance(wanted, str):
+        return Named(type(wanted).__name__, configured(as_method(wanted), loss=loss))
+    folds = defaults.fold_count(rows) if wanted in ("kfold", "group") else None
+    return Named(
+        wanted, configured(registry.method(wanted), loss=loss, random_state=seed, n_splits=folds)
+    )
+
+
+def configured(estimator: Any, **settings: Any) -> Any:
+    """Return a copy with those settings that it takes, leaving out any that are None."""
+    taken = {k: v for k, v in settings.items() if v is not None and k in _parameters(estimator)}
+    return clone(estimator).set_params(**taken) if taken else estimator
+
+
+def _parameters(estimator: Any) -> dict[str, Any]:
+    return estimator.get_params() if hasattr(estimator, "get_params") else {}
+
+
+def _holds(model: Any, kind: type) -> bool:
+    """Whether `model` is of this kind, or wraps or combines one that is."""
+    if isinstance(model, list | tuple):
+        return any(_holds(member, kind) for member in model)
+    parts = [] if isinstance(model, type) else list(_parameters(model).values())
+    return isinstance(model, kind) or _holds(parts, kind)
+
+
+def _check_groups(asked: Named, grouped: bool) -> None:
+    by_groups = isinstance(asked.method, cvmethods.GroupFolds)
+    if by_groups and not grouped:
+        raise InputError("the group method needs groups: name their columns with --group")
+    is_ours = type(asked.method).__module__.startswith("cvmethods.")
+    if grouped and is_ours and not (by_groups or isinstance(asked.method, cvmethods.HeldOut)):
+        raise InputError(f"{asked.name} would split the groups: give --group or --method, not both")

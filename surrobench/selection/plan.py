@@ -1,0 +1,156 @@
+"""What to compare for each response. Whatever can be refused is refused here, before any fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from benchmarks import registry
+from benchmarks.adapters import as_surrogate
+from benchmarks.errors import InputError, unknown
+from benchmarks.parallel import job_count
+from cvmethods import HeldOutScore, Sample
+from surrobench.model import take_logs
+from surrobench.selection import defaults
+from surrobench.selection.arrays import places
+from surrobench.selection.methods import Methods, configured, pick_methods
+from surrobench.selection.structure import Structure, examine
+from surrobench.tables import Runs
+from surrogates import PRS, LogResponse, size_refusal
+
+MEAN = PRS(degree=0)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The settings of `select`. `row_word` is what messages call a run's number."""
+
+    models: str | Sequence[Any] | Mapping[str, Any] | None = None
+    method: Any = None
+    loss: str | None = None
+    log: Sequence[str] = ()
+    seed: int = 0
+    n_jobs: int | None = None
+    row_word: str = "row"
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """One response's comparison.
+
+    `sample` holds the `good` ones of the `runs`, after any logarithm of their inputs. `baseline`
+    is the score of their mean on the folds that the `candidates` will get.
+    """
+
+    target: str
+    runs: Runs
+    test: Runs | None
+    options: Options
+    good: np.ndarray
+    sample: Sample
+    structure: Structure
+    candidates: dict[str, Any]
+    methods: Methods
+    baseline: HeldOutScore
+
+    @property
+    def lines(self) -> np.ndarray:
+        """The line, or the position, of each row of the sample."""
+        return self.runs.lines[self.good]
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the response never changes."""
+        return bool(np.ptp(self.sample.y) == 0)
+
+    @property
+    def log_inputs(self) -> tuple[str, ...]:
+        """The inputs whose logarithm the models see."""
+        return tuple(name for name in self.runs.inputs if name in self.options.log)
+
+
+def make_plans(runs: Runs, options: Options, test: Runs | None = None) -> list[Plan]:
+    """Return a plan for each response, or raise InputError."""
+    job_count(options.n_jobs)
+    if not 0 <= options.seed < 2**32:
+        raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {options.seed}")
+    for name in options.log:
+        if name not in (*runs.inputs, *runs.targets):
+            raise unknown("input or target to log", name, [*runs.inputs, *runs.targets])
+    _check_positive(runs, [*runs.inputs, *runs.targets], options, "")
+    if test:
+        _check_positive(test, runs.inputs, options, " of the test set")
+    X = take_logs(runs.X, runs.inputs, options.log)
+    return [_plan(target, X, runs, test, options) for target in runs.targets]
+
+
+def _check_positive(runs: Runs, names: Sequence[str], options: Options, where: str) -> None:
+    columns = dict(zip(runs.inputs, runs.X.T, strict=True)) | runs.targets
+    for name in names:
+        if name in options.log and len(lines := runs.lines[columns[name] <= 0]):
+            raise InputError(
+                f"cannot take the logarithm of {name!r}: it is not positive in "
+                f"{places(options.row_word, lines)}{where}"
+            )
+
+
+def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Options) -> Plan:
+    good = ~np.isnan(runs.targets[target])
+    X, y = X[good], runs.targets[target][good]
+    structure = examine(X) if len(y) else None
+    if structure is None or structure.distinct < defaults.FEWEST_POINTS:
+        raise InputError(
+            f"too few rows: cross-validation needs {target!r} at {defaults.FEWEST_POINTS} or more "
+            f"different points, and has it at {structure.distinct if structure else 0}"
+        )
+    if test and np.isnan(test.targets[target]).all():
+        raise InputError(f"the test set has no value of {target!r}")
+    groups = None if runs.groups is None else runs.groups[good]
+    candidates = _candidates(options, y, target in options.log)
+    methods = pick_methods(
+        options.method, candidates, len(y), groups is not None, options.loss, options.seed
+    )
+    try:
+        baseline = methods.held_out.method.evaluate(MEAN, X, y, groups=groups)
+    except ValueError as error:
+        raise InputError(f"{target}: {error}") from error
+    if not np.isfinite(baseline.mse) or (baseline.mse == 0 and np.ptp(y) > 0 and y.var() == 0):
+        raise InputError(f"the squares of {target!r} overflow or vanish: give it in other units")
+    refusals = [size_refusal(model, *X.shape) for model in candidates.values()]
+    if all(refusals):
+        raise InputError(f"no candidate can serve a table of this size: {refusals[0]}")
+    sample = Sample.checked(X, y, None, groups)
+    return Plan(target, runs, test, options, good, sample, structure, candidates, methods, baseline)
+
+
+def _candidates(options: Options, y: np.ndarray, logged: bool) -> dict[str, Any]:
+    wanted = options.models
+    if wanted is None:
+        extra = defaults.LOG_CANDIDATES if defaults.is_wide(y) and not logged else ()
+        wanted = (*defaults.CANDIDATES, *extra)
+    if isinstance(wanted, str):
+        wanted = [name.strip() for name in wanted.split(",") if name.strip()]
+    entries = wanted.items() if isinstance(wanted, Mapping) else _labelled(wanted)
+    candidates = {}
+    for name, entry in entries:
+        if isinstance(entry, str):
+            model = configured(registry.surrogate(entry), random_state=options.seed)
+        else:
+            model = as_surrogate(entry)
+        if logged and not isinstance(model, LogResponse):
+            name, model = f"log-{name}", LogResponse(model)
+        candidates[str(name)] = model
+    if not candidates:
+        raise InputError("name at least one model to compare")
+    return candidates
+
+
+def _labelled(models: Any) -> list[tuple[str, Any]]:
+    """Names stand for themselves, and objects go by their class, numbered if it recurs."""
+    models = [models] if hasattr(models, "get_params") else list(models)
+    names = [model if isinstance(model, str) else type(model).__name__ for model in models]
+    return [
+        (name if name is model or names.count(name) == 1 else f"{name}-{number}", model)
+        for number, (name, model) in enumerate(zip(names, models, strict=True), start=1)
+    ]

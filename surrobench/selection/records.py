@@ -1,0 +1,105 @@
+"""The outcome of one response's comparison."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from cvmethods import HeldOutScore
+from surrobench.model import Response
+from surrobench.selection.plan import Plan
+
+Standing = Literal["winner", "better", "tied", "worse"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One model's result. `score` ranks it, and `held_out` has its errors on unseen rows.
+
+    `standing` compares those errors with the winner's. Only the reference method gives a
+    `probability_best`, and only a response without zeros a `median_relative_error`.
+    """
+
+    name: str
+    score: float
+    held_out: HeldOutScore = field(repr=False)
+    standing: Standing
+    median_relative_error: float | None = None
+    probability_best: float | None = None
+
+    @property
+    def rmse(self) -> float:
+        """The pooled held-out error, in the response's units."""
+        return self.held_out.rmse
+
+    @property
+    def q2(self) -> float:
+        """The share of the response's variance that held-out predictions explain."""
+        return self.held_out.q2
+
+
+@dataclass(frozen=True, eq=False)
+class TestResult:
+    """The winner on the test runs. `outside` marks those beyond the training range."""
+
+    actual: np.ndarray
+    predicted: np.ndarray
+    outside: np.ndarray
+
+    @property
+    def rmse(self) -> float:
+        """The error over all test runs."""
+        return _rms(self.actual - self.predicted)
+
+    @property
+    def rmse_inside(self) -> float:
+        """The error within the training range, or nan if no test run is there."""
+        return _rms((self.actual - self.predicted)[~self.outside])
+
+    @property
+    def r2(self) -> float:
+        """The share of the test variance explained, or nan if there is none."""
+        return 1 - self.rmse**2 / float(self.actual.var()) if np.ptp(self.actual) > 0 else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The `candidates` for one response, lowest score first, and the winner fitted to all rows.
+
+    `skipped` gives the reason for each model that is not ranked. `beats_mean` is whether the
+    winner is clearly better than the mean, and `on_sweeps` is its score with whole sweeps held
+    out. A constant response has no candidates and no winner, and its constant is fitted.
+    """
+
+    plan: Plan = field(repr=False)
+    candidates: tuple[Candidate, ...]
+    fitted: Response = field(repr=False)
+    skipped: dict[str, str] = field(default_factory=dict)
+    beats_mean: bool = False
+    on_sweeps: HeldOutScore | None = None
+    test: TestResult | None = field(default=None, repr=False)
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def winner(self) -> Candidate | None:
+        """The chosen candidate."""
+        return next((each for each in self.candidates if each.standing == "winner"), None)
+
+    @property
+    def best(self) -> str | None:
+        """The winner's name."""
+        return self.winner.name if self.winner else None
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """Each good run's value minus the winner's held-out prediction; nan if it has none."""
+        score = self.winner.held_out if self.winner else self.plan.baseline
+        return self.plan.sample.y - score.predictions
+
+    def named(self, standing: Standing) -> list[str]:
+        """The names of the candidates with this standing."""
+        return [each.name for each in self.candidates if each.standing == standing]
+
+
+def _rms(values: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(values**2))) if len(values) else np.nan

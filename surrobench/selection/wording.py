@@ -1,0 +1,203 @@
+"""A ranking in plain words: the answer, and the reasons to be careful with it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import cvmethods
+from surrobench.selection import defaults
+from surrobench.selection.arrays import places
+from surrobench.selection.plan import Plan
+from surrobench.selection.records import Candidate, Ranking, TestResult
+from surrobench.tables.table import listing
+
+
+def amount(value: float) -> str:
+    """Three significant digits, written out while that is short."""
+    if not np.isfinite(value):
+        return "undefined"
+    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e7 else f"{value:#.3g}" if value else "0"
+
+
+def share(value: float) -> str:
+    """Q² or R², with a further digit where three would round to 1."""
+    if not value > -100:
+        return amount(value)
+    return f"{value:.3f}" if value < 0.999 else f"{value:.4f}"
+
+
+def percent(value: float) -> str:
+    """A relative error."""
+    return f"{amount(100 * value)}%"
+
+
+def describe_folds(plan: Plan) -> str:
+    """How the errors were measured."""
+    name, method = plan.methods.held_out.name, plan.methods.held_out.method
+    if isinstance(method, cvmethods.LeaveOneOut):
+        return "leave-one-out cross-validation"
+    folds = len(method.folds(plan.sample))
+    if isinstance(method, cvmethods.KFold):
+        return f"shuffled {folds}-fold cross-validation"
+    if isinstance(method, cvmethods.GroupFolds):
+        return f"{folds} folds of {len(np.unique(plan.baseline.units)):,} whole groups"
+    return f"{name} cross-validation, {folds:,} splits"
+
+
+def answer(ranking: Ranking) -> list[str]:
+    """Which model to use, how good it is and how sure that is. The first line is the verdict."""
+    plan, winner = ranking.plan, ranking.winner
+    if winner is None:
+        lines = [
+            f"{plan.target} is {plan.sample.y[0]:.15g} in every run, so there is no winner.",
+            "The model predicts that constant, and Q² is undefined.",
+        ]
+    else:
+        lines = [*_verdict(ranking, winner), *_ranked_by(plan), *_rivals(ranking, winner)]
+    if ranking.test:
+        lines.append(_test(ranking.test))
+    return lines
+
+
+def _verdict(ranking: Ranking, winner: Candidate) -> Iterator[str]:
+    plan = ranking.plan
+    errors = f"RMSE {amount(winner.rmse)} and Q² {share(winner.q2)} on held-out "
+    errors += "rows" if plan.sample.groups is None else "groups"
+    mean = f"Always predicting the mean gives RMSE {amount(plan.baseline.rmse)}"
+    if ranking.beats_mean:
+        yield f"Use {winner.name} for {plan.target}: {errors}."
+        yield f"{mean}; {winner.name} is clearly better."
+        return
+    yield f"These runs do not show that {plan.target} can be predicted better than by its mean."
+    if winner.held_out.score >= plan.baseline.score:
+        yield f"The pick is {winner.name}, with {errors}. {mean}, and does at least as well."
+        return
+    luck = "the difference is within two standard errors, so it may be luck."
+    if defaults.is_wide(plan.sample.y) and plan.methods.held_out.method.loss != "relative":
+        luck += " A few large values dominate it: --loss relative weighs all rows alike."
+    yield f"The pick is {winner.name}, with {errors}. {mean}; {luck}"
+
+
+def _ranked_by(plan: Plan) -> Iterator[str]:
+    if ranker := plan.methods.ranker:
+        yield (
+            f"The ranking is by {ranker.name}, whose score is not a prediction error. "
+            f"RMSE and Q² come from {describe_folds(plan)}."
+        )
+    if judges := plan.methods.set_aside:
+        others = ",".join(name for name in plan.candidates if name not in judges)
+        yield (
+            f"The reference method was not used, as {listing(judges)} would be judged by its "
+            "distance from itself. All candidates were scored by leak-free cross-validation."
+            + (f" To rank by reference, give --models {others}" if others else "")
+        )
+
+
+def _rivals(ranking: Ranking, winner: Candidate) -> Iterator[str]:
+    if len(ranking.candidates) == 1:
+        return
+    if (lowest := ranking.candidates[0]) is not winner:
+        yield (
+            f"{lowest.name} scored lower (RMSE {amount(lowest.rmse)}), but by less than two "
+            f"standard errors. Cross-validation is noisy, so {winner.name}, which averages many "
+            "models, is kept unless another is clearly better."
+        )
+    if better := ranking.named("better"):
+        yield f"On held-out rows these are clearly better than {winner.name}: {listing(better)}."
+    if tied := ranking.named("tied"):
+        yield f"The data cannot tell {winner.name} from {listing(tied)}."
+    elif not better:
+        yield "Every other model is clearly worse."
+    yield (
+        f"The winner's cross-validation error is a little optimistic, because it was picked from "
+        f"{len(ranking.candidates)} on these same runs."
+    )
+
+
+def _test(test: TestResult) -> str:
+    outside = int(test.outside.sum())
+    text = (
+        f"On the {len(test.actual):,} test rows, which played no part in the choice: RMSE "
+        f"{amount(test.rmse)} and R² {share(test.r2)}. {outside:,} of them "
+        f"{'lies' if outside == 1 else 'lie'} outside the training range"
+    )
+    if 0 < outside < len(test.actual):
+        text += f"; on the rest the RMSE is {amount(test.rmse_inside)}"
+    return f"{text}."
+
+
+def cautions(ranking: Ranking) -> list[str]:
+    """What about the runs or the fits the reader should know."""
+    lines = list(_design(ranking.plan))
+    if winner := ranking.winner:
+        lines += [*_sweeps(ranking, winner), *_wide(ranking.plan, winner)]
+    lines += [f"Fitting {ranking.best} to all rows gave a warning: {w}" for w in ranking.warnings]
+    by_cause: dict[str, list[str]] = {}
+    for name, cause in ranking.skipped.items():
+        by_cause.setdefault(cause.rstrip("."), []).append(name)
+    return lines + [f"Skipped {listing(names)}: {cause}." for cause, names in by_cause.items()]
+
+
+def _design(plan: Plan) -> Iterator[str]:
+    structure, inputs = plan.structure, np.array(plan.runs.inputs)
+    varying = int(np.count_nonzero(~structure.constant))
+    ample = max(defaults.AMPLE_POINTS, defaults.AMPLE_POINTS_PER_INPUT * varying)
+    if structure.distinct < ample:
+        yield (
+            f"{structure.distinct} distinct points are few for {varying} input{'s' * (varying > 1)}"
+            f", so the ranking and the errors are rough. Aim for {ample} or more."
+        )
+    if structure.constant.any():
+        yield (
+            "These inputs never vary, so the model knows nothing of their effect: "
+            f"{listing(inputs[structure.constant])}."
+        )
+    if structure.repeated.any():
+        yield _repeats(plan)
+    if structure.one_at_a_time:
+        yield (
+            "The runs vary one input at a time, so the design cannot show interactions. Where two "
+            "inputs change together, the error may be far larger than it is here."
+        )
+    if plan.log_inputs:
+        yield f"The models see the logarithm of {listing(plan.log_inputs)}."
+
+
+def _repeats(plan: Plan) -> str:
+    sites, y, repeated = plan.structure.sites, plan.sample.y, plan.structure.repeated
+    highest = np.full(sites.max() + 1, -np.inf)
+    np.maximum.at(highest, sites, y)
+    spread = float((highest[sites] - y).max())
+    agreement = f"differ by up to {amount(spread)}" if spread else "agree"
+    return (
+        f"{repeated.sum():,} rows repeat another row's inputs "
+        f"({places(plan.options.row_word, plan.lines[repeated])}), and their values of "
+        f"{plan.target} {agreement}. Repeated rows are held out together."
+    )
+
+
+def _sweeps(ranking: Ranking, winner: Candidate) -> Iterator[str]:
+    sweeps, score = ranking.plan.structure.sweeps, ranking.on_sweeps
+    if sweeps and score:
+        inputs = ranking.plan.runs.inputs
+        yield (
+            f"The runs form {sweeps.count:,} groups in which only {inputs[sweeps.column]} is swept"
+            f". {winner.name} has RMSE {amount(winner.rmse)} on held-out rows and "
+            f"{amount(score.rmse)} (Q² {share(score.q2)}) on held-out groups. Expect the second "
+            "for new values of the other inputs; to rank by it, name them with --group."
+        )
+
+
+def _wide(plan: Plan, winner: Candidate) -> Iterator[str]:
+    y = plan.sample.y
+    if defaults.is_wide(y) and winner.median_relative_error is not None:
+        text = (
+            f"{plan.target} spans {np.log10(y.max()) - np.log10(y.min()):.1f} decades, and RMSE "
+            f"and Q² see mostly its large values. The median relative error of {winner.name} is "
+            f"{percent(winner.median_relative_error)}"
+        )
+        if negative := np.count_nonzero(winner.held_out.predictions <= 0):
+            text += f", and {negative:,} of its held-out predictions are not positive"
+        if plan.methods.held_out.method.loss != "relative":
+            text += ". If small values matter, rank with --loss relative"
+        yield f"{text}."
