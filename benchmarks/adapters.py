@@ -46,7 +46,7 @@ def as_surrogate(model: Any) -> Any:
 def as_method(method: Any) -> Any:
     """Return `method`, or the held-out method that a scikit-learn splitter defines."""
     if hasattr(method, "compare"):
-        return method
+        return copy.deepcopy(method)  # As each trial will: better to fail now.
     if hasattr(method, "get_n_splits"):
         return cvmethods.HeldOut(method)
     raise InputError("a method needs compare(models, X, y, bounds, groups), or to be a splitter")

@@ -39,6 +39,8 @@ class Workers(Protocol):
 
     deaths: tuple[type[BaseException], ...]
     """What a future raises if its worker died."""
+    isolated: bool
+    """Whether a death loses only the item that was running."""
 
     def capacity(self) -> int:
         """Return how many items to keep in flight."""
@@ -54,6 +56,7 @@ class ThisProcess:
     """No workers: items run one by one in the caller's process."""
 
     deaths: tuple[type[BaseException], ...] = ()
+    isolated = True
 
     def capacity(self) -> int:
         return 1
@@ -76,6 +79,7 @@ class LocalWorkers:
     """
 
     deaths: tuple[type[BaseException], ...] = (BrokenProcessPool,)
+    isolated = True
 
     def __init__(self, jobs: int | None = None) -> None:
         self._jobs = job_count(jobs)
@@ -117,14 +121,20 @@ def completed(
     """Yield each item with its result as it finishes. Items are drawn only as workers free up."""
     waiting = iter(items)
     running: dict[Future, Item] = {}
+    finished: dict[Future, Item] = {}
     while True:
         for item in islice(waiting, max(0, workers.capacity() - len(running))):
             running[workers.submit(work, item)] = item
+        # Only now, so that no worker idles while the caller deals with a result.
+        for future, item in finished.items():
+            yield (
+                item,
+                Lost() if isinstance(future.exception(), workers.deaths) else future.result(),
+            )
         if not running:
             return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            died = isinstance(future.exception(), workers.deaths)
-            yield running.pop(future), Lost() if died else future.result()
+        done = wait(running, return_when=FIRST_COMPLETED).done
+        finished = {future: running.pop(future) for future in done}
 
 
 def parallel_map(

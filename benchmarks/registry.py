@@ -65,18 +65,18 @@ def build(kind: Kind, spec: str, parameters: Mapping[str, Any], sources: Sources
 def _make(kind: Kind, spec: str, parameters: dict[str, Any], sources: Sources) -> Any:
     if built_in := _BUILT_IN[kind].get(spec):
         parameters = _with_members(built_in.parameters | parameters, sources)
-        return _instance(kind, sources.resolve(built_in.path), parameters)
+        return instantiate(kind, sources.resolve(built_in.path), parameters)
     if kind == "function" and spec in _names(kind):
-        return _instance(kind, sources.resolve("testfunctions:get")(spec), parameters)
+        return instantiate(kind, sources.resolve("testfunctions:get")(spec), parameters)
     if kind == "surrogate" and spec.startswith("smt:"):
         model = sources.resolve(spec.replace("smt", "smt.surrogate_models", 1))
-        return _instance(kind, model, parameters)
+        return instantiate(kind, model, parameters)
     plugins = installed(kind) if ":" not in spec else {}
     if kind == "surrogate" and spec.startswith("log-") and spec not in plugins:
         inner = build(kind, spec.removeprefix("log-"), parameters, sources)
         return sources.resolve("surrogates:LogResponse")(inner)
     if ":" in spec or spec in plugins:
-        return _instance(kind, sources.resolve(plugins.get(spec, spec)), parameters)
+        return instantiate(kind, sources.resolve(plugins.get(spec, spec)), parameters)
     if spec.endswith(".py"):
         raise InputError(f"say which {kind} of {spec!r} to use, as in {spec}:Name")
     raise unknown(kind, spec, [*_names(kind), *plugins])
@@ -87,7 +87,7 @@ def _names(kind: Kind) -> list[str]:
         return list(_BUILT_IN[kind])
     import testfunctions
 
-    return [*testfunctions.names(), "rotor", "rotor-table"]
+    return list(testfunctions.names())
 
 
 def _with_members(parameters: dict[str, Any], sources: Sources) -> dict[str, Any]:
@@ -116,7 +116,8 @@ def _with_members(parameters: dict[str, Any], sources: Sources) -> dict[str, Any
     return built
 
 
-def _instance(kind: Kind, target: Any, parameters: dict[str, Any]) -> Any:
+def instantiate(kind: Kind, target: Any, parameters: dict[str, Any]) -> Any:
+    """Apply `parameters` to a class, factory or instance, refusing any that it does not take."""
     ready = not inspect.isclass(target) and any(hasattr(target, mark) for mark in _MARKS[kind])
     if ready or not callable(target):
         if not parameters:
@@ -131,7 +132,8 @@ def _instance(kind: Kind, target: Any, parameters: dict[str, Any]) -> Any:
     try:
         inspect.signature(target).bind(**parameters)
     except TypeError as error:
-        hint = "; if this is the function itself, give it `bounds`" if kind == "function" else ""
+        unbounded = kind == "function" and not parameters
+        hint = "; if this is the function itself, give it `bounds`" if unbounded else ""
         raise InputError(f"{error}{hint}") from error
     return target(**parameters)
 
@@ -142,3 +144,8 @@ def _check_parameters(parameters: Mapping[str, Any], defaults: Mapping[str, Any]
             raise InputError(f"it takes no parameters, but was given {name!r}")
         if name not in defaults:
             raise unknown("parameter", name, defaults)
+        # Python would take "no" for true, and true for 1, without a word.
+        if isinstance(defaults[name], bool) and not isinstance(value, bool):
+            raise InputError(f"{name} must be true or false, not {value!r}")
+        if type(defaults[name]) in (int, float) and isinstance(value, bool):
+            raise InputError(f"{name} must be a number, not {str(value).lower()}")

@@ -84,7 +84,7 @@ class PluginFile:
         return import_module(name)
 
 
-class _Importer(MetaPathFinder, SourceLoader):
+class _Importer(MetaPathFinder, SourceLoader):  # type: ignore[misc]  # the stubs' bases clash
     """Imports from the kept copies. It is asked last, so it hides no installed package."""
 
     def __init__(self) -> None:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import benchmarks
+from benchmarks.errors import InputError
+from benchmarks.progress import note
 
 if TYPE_CHECKING:
     from benchmarks.problems import RowPool
-    from benchmarks.study import TableEntry
 
 Out = Annotated[
     Path | None,
@@ -69,9 +70,14 @@ def run(
 
 def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]) -> None:
     """Redraw a run's report, tables and figures from its stored rows."""
-    from benchmarks.runner import redraw
+    from benchmarks.run_folder import claimed
 
-    benchmarks.print_summary(redraw(folder))
+    stored = benchmarks.load_run(folder)
+    trials = stored.fits.drop_duplicates(["function", "size", "repeat"])
+    with claimed(folder):
+        benchmarks.write_report(stored, folder)
+    note(f"Wrote {folder / 'report.html'} from {len(trials):,} finished trials")
+    benchmarks.print_summary(stored)
 
 
 def list_names() -> None:
@@ -99,3 +105,38 @@ def check(
         typer.echo(f"{finding.outcome:<6}{finding.subject}{detail}")
     if any(finding.outcome == "FAIL" for finding in findings):
         raise typer.Exit(1)
+
+
+def read_pool(
+    path: Path,
+    target: str,
+    inputs: str | list[str],
+    group: str | list[str] | None = None,
+    missing: str | list[str] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+) -> "RowPool":
+    """Read a study's `table` entry as `select` would. These parameters are the entry's keys."""
+    import numpy as np
+
+    from surrobench.tables import ReadOptions, pick_columns, read_table
+
+    sheet, encoding = (str(value) if value else None for value in (sheet, encoding))
+    table = read_table(path, ReadOptions(encoding, sheet, decimal, _texts(missing)))
+    runs = pick_columns(table, _texts(target), _texts(inputs), _texts(group))
+    if len(runs.targets) > 1:
+        raise InputError("it can have one target: give each of the others an entry of its own")
+    for text in runs.notes:
+        note(f"{path.name}: {text}")
+    [y] = runs.targets.values()
+    good = np.isfinite(y)
+    groups = None if runs.groups is None else runs.groups[good]
+    return benchmarks.RowPool(runs.X[good], y[good], groups)
+
+
+def _texts(value: object) -> list[str] | None:
+    """TOML gives a column's position, or a failure code, as a number."""
+    if value is None:
+        return None
+    return [str(item) for item in (value if isinstance(value, list) else [value])]

@@ -1,0 +1,42 @@
+"""Everything that a study can name, without importing any model."""
+
+import tomllib
+
+import testfunctions
+from benchmarks import catalog, registry
+from benchmarks.study_file import bundled_studies
+
+_SURROGATE_FORMS = {
+    "log-NAME": "NAME fitted to the logarithm of a positive response",
+    "smt:NAME": "one of smt's models, such as smt:KRG",
+}
+_PLUG_IN_FORMS = {
+    "file.py:Name": "a class, factory or instance in a file",
+    "package.module:Name": "the same, from an installed package",
+}
+
+
+def sections() -> dict[str, dict[str, str]]:
+    """Return, under each heading, the names and a line about each."""
+    surrogates = {name: entry.summary for name, entry in catalog.SURROGATES.items()}
+    methods = {name: entry.summary for name, entry in catalog.METHODS.items()}
+    functions = {name: _about_function(name) for name in testfunctions.names()}
+    return {
+        "Surrogates": surrogates | _SURROGATE_FORMS | registry.installed("surrogate"),
+        "Methods": methods | registry.installed("method"),
+        "Functions": functions | registry.installed("function"),
+        "Suites": {name: f"{len(suite)} functions" for name, suite in testfunctions.SUITES.items()},
+        "Studies": {
+            name: tomllib.loads(path.read_text(encoding="utf-8")).get("title", "")
+            for name, path in bundled_studies().items()
+        },
+        "Plug-ins": _PLUG_IN_FORMS,
+    }
+
+
+def _about_function(name: str) -> str:
+    if name == "rotor":  # Asking the rotor itself would load its solver.
+        return "22 inputs, solved live; needs the extra `rotor`"
+    function = testfunctions.get(name)
+    inputs = f"{len(function.bounds)} input{'s' * (len(function.bounds) > 1)}"
+    return f"{inputs}, {getattr(function, 'kind', 'a fixed table')}"

@@ -1,0 +1,51 @@
+"""The rows that trials produce and the store keeps. Parts are named by their fingerprints."""
+
+from dataclasses import dataclass, field
+from math import nan
+from typing import NamedTuple
+
+
+class TrialKey(NamedTuple):
+    """Which trial a row belongs to."""
+
+    function: str
+    size: int
+    repeat: int
+
+
+@dataclass(frozen=True)
+class FitRow:
+    """How a model did on a trial's test set."""
+
+    trial: TrialKey
+    surrogate: str
+    test_r2: float = nan
+    test_rmse: float = nan
+    coverage: float = nan
+    seconds: float = nan
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    """What a method made of a candidate, from a trial's training rows."""
+
+    trial: TrialKey
+    surrogate: str
+    method: str
+    score: float = nan
+    seconds: float = nan
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows that are stored together or not at all."""
+
+    fits: list[FitRow] = field(default_factory=list)
+    scores: list[ScoreRow] = field(default_factory=list)
+
+    def extend(self, other: "Rows") -> None:
+        """Add the rows of `other`."""
+        self.fits.extend(other.fits)
+        self.scores.extend(other.scores)

@@ -1,0 +1,112 @@
+"""Writing to a run's SQLite store. `docs/run-store.md` describes the format."""
+
+import json
+import sqlite3
+from dataclasses import asdict
+
+from benchmarks.parts import library_versions
+from benchmarks.plan import Plan
+from benchmarks.rows import Rows, TrialKey
+from benchmarks.run_folder import APPLICATION_ID, FORMAT_VERSION, is_empty
+
+_SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE studies (id INTEGER PRIMARY KEY, settings TEXT NOT NULL, versions TEXT NOT NULL);
+CREATE TABLE entries (
+    study INTEGER, kind TEXT, position INTEGER, label TEXT NOT NULL, fingerprint TEXT NOT NULL,
+    dimension INTEGER, pooled INTEGER,
+    PRIMARY KEY (study, kind, position)
+) WITHOUT ROWID;
+CREATE TABLE fits (
+    function TEXT, size INTEGER, repeat INTEGER, surrogate TEXT,
+    test_r2 REAL, test_rmse REAL, coverage REAL, seconds REAL, failure TEXT NOT NULL,
+    PRIMARY KEY (function, size, repeat, surrogate)
+) WITHOUT ROWID;
+CREATE TABLE scores (
+    function TEXT, size INTEGER, repeat INTEGER, surrogate TEXT, method TEXT,
+    score REAL, seconds REAL, failure TEXT NOT NULL,
+    PRIMARY KEY (function, size, repeat, surrogate, method)
+) WITHOUT ROWID;
+COMMIT;
+"""
+_OF_TRIAL = "WHERE function = ? AND size = ? AND repeat = ?"
+
+
+class Store:
+    """The rows of a run folder, keyed by fingerprints, so that only equal settings share them."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        if is_empty(connection):
+            connection.executescript(_SCHEMA)
+
+    def begin(self, plan: Plan) -> None:
+        """Record the study. Reports show the last one recorded."""
+        settings = json.dumps(asdict(plan.study), default=str)
+        entries: list[tuple] = [
+            ("function", position, p.label, p.fingerprint, p.dimension, p.pooled)
+            for position, p in enumerate(plan.problems)
+        ]
+        for parts in (plan.surrogates + plan.delivered, plan.methods):
+            entries += [
+                (part.kind, position, part.entry.label, part.fingerprint, None, None)
+                for position, part in enumerate(parts)
+            ]
+        with self._db:
+            study = self._db.execute(
+                "INSERT INTO studies VALUES (NULL, ?, ?)",
+                (settings, json.dumps(library_versions())),
+            ).lastrowid
+            self._db.executemany(
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(study, *entry) for entry in entries],
+            )
+
+    def changed_labels(self) -> list[str]:
+        """Return the labels that the last study shares with the one before, but not the rows."""
+        query = """
+            SELECT new.label FROM entries new JOIN entries old USING (kind, label)
+            WHERE new.study = (SELECT max(id) FROM studies) AND old.study = new.study - 1
+            AND new.fingerprint != old.fingerprint ORDER BY kind, new.position
+        """
+        return [label for (label,) in self._db.execute(query)]
+
+    def held(self, trial: TrialKey) -> tuple[set[str], set[tuple[str, str]]]:
+        """Return the surrogates, and the pairs of surrogate and method, that a trial has."""
+        fitted = self._db.execute(f"SELECT surrogate FROM fits {_OF_TRIAL}", trial)
+        scored = self._db.execute(f"SELECT surrogate, method FROM scores {_OF_TRIAL}", trial)
+        return {surrogate for (surrogate,) in fitted}, set(scored)
+
+    def add(self, rows: Rows) -> None:
+        """Store the rows in one transaction."""
+        with self._db:
+            self._db.executemany(
+                "INSERT INTO fits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [
+                    (
+                        *r.trial,
+                        r.surrogate,
+                        r.test_r2,
+                        r.test_rmse,
+                        r.coverage,
+                        r.seconds,
+                        r.failure,
+                    )
+                    for r in rows.fits
+                ],
+            )
+            self._db.executemany(
+                "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                [
+                    (*r.trial, r.surrogate, r.method, r.score, r.seconds, r.failure)
+                    for r in rows.scores
+                ],
+            )
+
+    def forget_failures(self) -> None:
+        """Delete the rows that record a failure, so that they are computed again."""
+        with self._db:
+            self._db.execute("DELETE FROM fits WHERE failure != ''")
+            self._db.execute("DELETE FROM scores WHERE failure != ''")

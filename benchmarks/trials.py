@@ -1,0 +1,127 @@
+"""One trial: fit and test each model, and let each method score the candidates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import isfinite, nan
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+import cvmethods
+import surrogates
+from benchmarks.guard import FAILURES, reason
+from benchmarks.parts import Part
+from benchmarks.problems import Array, FunctionFailure, Problem, Split
+from benchmarks.rows import FitRow, Rows, ScoreRow, TrialKey
+
+_HALF_WIDTH_90 = 1.645
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What is still to compute on one design: models to test, and candidates for each method."""
+
+    problem: Problem
+    size: int
+    repeat: int
+    models: tuple[Part, ...]
+    candidates: dict[Part, tuple[Part, ...]]
+
+    @property
+    def key(self) -> TrialKey:
+        """Its name in the store."""
+        return TrialKey(self.problem.fingerprint, self.size, self.repeat)
+
+    def pieces(self) -> Iterator["Trial"]:
+        """Yield trials of one row each, which together give the same rows."""
+        for model in self.models:
+            yield replace(self, models=(model,), candidates={})
+        for method, candidates in self.candidates.items():
+            for candidate in candidates:
+                yield replace(self, models=(), candidates={method: (candidate,)})
+
+    def failed(self, failure: str) -> Rows:
+        """Return its rows, all marked with `failure`."""
+        return Rows(
+            [FitRow(self.key, model.fingerprint, failure=failure) for model in self.models],
+            [
+                ScoreRow(self.key, candidate.fingerprint, method.fingerprint, failure=failure)
+                for method, candidates in self.candidates.items()
+                for candidate in candidates
+            ],
+        )
+
+    def run(self) -> Rows:
+        """Return its rows. A failure is a row too."""
+        try:
+            split = self.problem.split(self.size, self.repeat)
+        except FunctionFailure as failure:
+            return self.failed(str(failure))
+        rows = Rows([self._fit(model, split) for model in self.models])
+        for method, candidates in self.candidates.items():
+            rows.scores.extend(self._scores(method, candidates, split))
+        return rows
+
+    def _fresh(self, *parts: Part) -> list[Any]:
+        seed = self.problem.seed_for("fit", self.size, self.repeat)
+        np.random.seed(seed)  # noqa: NPY002 - for plug-ins that draw from the global generator
+        return [part.seeded(seed) for part in parts]
+
+    def _fit(self, model: Part, split: Split) -> FitRow:
+        [unfitted] = self._fresh(model)
+        try:
+            fitted = surrogates.with_bounds(unfitted, split.bounds.copy())
+            start = perf_counter()
+            fitted.fit(split.X.copy(), split.y.copy())
+            seconds = perf_counter() - start
+            return FitRow(self.key, model.fingerprint, *_tested(fitted, split), seconds)
+        except FAILURES as error:
+            return FitRow(self.key, model.fingerprint, failure=reason(error))
+
+    def _scores(self, method: Part, candidates: tuple[Part, ...], split: Split) -> list[ScoreRow]:
+        scorer, *models = self._fresh(method, *candidates)
+        start = perf_counter()
+        try:
+            X, y, bounds = split.X.copy(), split.y.copy(), split.bounds.copy()
+            scores, failure = compare(scorer, models, X, y, bounds, split.groups), ""
+        except FAILURES as error:
+            if len(candidates) > 1:  # One by one, to find out whose failure it is.
+                return [row for one in candidates for row in self._scores(method, (one,), split)]
+            scores, failure = [nan], reason(error)
+        share = (perf_counter() - start) / len(candidates)
+        return [
+            ScoreRow(self.key, candidate.fingerprint, method.fingerprint, score, share, failure)
+            for candidate, score in zip(candidates, scores, strict=True)
+        ]
+
+
+def compare(
+    method: Any, models: list[Any], X: Array, y: Array, bounds: Array | None, groups: Any
+) -> list[float]:
+    """Return the method's finite score for each model, or raise."""
+    if groups is None and isinstance(method, cvmethods.GroupFolds):
+        groups = np.arange(len(y))  # The runs of a design are independent.
+    results = method.compare(models, X, y, bounds=bounds, groups=groups)
+    scores = [float(getattr(result, "score", result)) for result in results]
+    if len(scores) != len(models):
+        raise ValueError(f"the method gave {len(scores)} scores for {len(models)} models")
+    if not all(map(isfinite, scores)):
+        raise ValueError("the score is NaN or infinite")
+    return scores
+
+
+def _tested(fitted: Any, split: Split) -> tuple[float, float, float]:
+    """Return R², RMSE and the coverage of 90% intervals on the test set."""
+    errors = cvmethods.predict_checked(fitted, split.X_test.copy()) - split.y_test
+    if np.ptp(split.y_test) == 0:
+        raise ValueError("the test responses are constant, so R² is undefined")
+    mse = float(np.mean(errors**2))
+    r2 = 1 - mse / float(split.y_test.var())
+    if not isfinite(r2):
+        raise ValueError("the test error overflows")
+    coverage = nan
+    if surrogates.has_std(fitted):
+        _, std = fitted.predict(split.X_test.copy(), return_std=True)
+        coverage = float(np.mean(np.abs(errors) <= _HALF_WIDTH_90 * np.ravel(std)))
+    return r2, mse**0.5, coverage
