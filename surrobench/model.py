@@ -123,6 +123,8 @@ class Model:
         runs = take_logs(runs, self.inputs, self.log_inputs)
         runs = runs[np.isfinite(runs).all(axis=1)]
         box = UnitBox.around(runs)
+        if not box.varying.any():
+            return np.zeros(len(points), dtype=bool)
         nearest = pairwise_distances_argmin(box.scale(points), box.scale(runs))
         return nearest >= len(response.good_runs)
 

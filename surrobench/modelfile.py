@@ -1,4 +1,4 @@
-"""The model file: an uncompressed zip of one JSON manifest and numeric .npy arrays.
+"""The model file: an uncompressed zip of one JSON manifest and float64 .npy arrays.
 
 Loading parses JSON and copies numbers. Nothing in the file is imported, unpickled or unpacked,
 so its arrays take no more memory than they take on disk.
@@ -19,6 +19,7 @@ from benchmarks.errors import InputError
 from benchmarks.files import atomic_write
 from surrobench.model import Model, Response
 from surrogates import from_state, is_storable, to_state
+from surrogates.base import MAX_KERNEL_ROWS
 
 KIND = "surrobench model"
 FORMAT = 1
@@ -54,7 +55,9 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, indent=1))
         for key, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{key}.npy"), "w", force_zip64=True) as member:
-                npy.write_array(member, np.asarray(array), version=(1, 0), allow_pickle=False)
+                npy.write_array(
+                    member, np.asarray(array, "<f8"), version=(1, 0), allow_pickle=False
+                )
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -104,8 +107,11 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
             raise ValueError(f"{name} is not a version 1.0 array")
         shape, _, dtype = npy.read_array_header_1_0(member)
         size = archive.getinfo(name).file_size - member.tell()
-        if dtype.kind not in "biuf" or math.prod(shape) * dtype.itemsize != size:
+        if dtype != "<f8" or math.prod(shape) * dtype.itemsize != size:
             raise ValueError(f"{name} does not hold the numbers that it declares")
+        # A deviation needs an n x n matrix, which a small file must not be able to ask for.
+        if "/state/" in name and max(shape, default=0) > MAX_KERNEL_ROWS:
+            raise ValueError(f"{name} is longer than any fitted model's arrays")
         member.seek(0)
         return npy.read_array(member, allow_pickle=False)
 
@@ -130,5 +136,5 @@ def _read_model(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Model:
         raise ValueError("it lacks the names of its inputs or targets")
     model = Model(inputs, responses, log_inputs)
     # Parts that do not fit together should fail now, not halfway through a user's table.
-    model.assess(next(iter(responses.values())).good_runs[0])
+    model.assess(next(iter(responses.values())).good_runs[0], std=False)
     return model

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import nan
 from typing import NamedTuple
@@ -73,7 +73,7 @@ def fold(name: str) -> str:
     return tidy(unicodedata.normalize("NFKC", name)).casefold()
 
 
-def _readings(text: str) -> dict[str, float]:
+def readings(text: str) -> dict[str, float]:
     """The value of `text` under each decimal mark that allows it."""
     divisor = 100 if text.endswith("%") else 1
     return {
@@ -99,29 +99,36 @@ class NumberFormat:
     def of(cls, cells: Iterable[str], stated: str | None) -> "NumberFormat":
         """Gather the evidence in a sample of cells."""
         typed = (cell for cell in cells if not isinstance(cell, StoredNumber))
-        marks = (_readings(cell.strip()) for cell in typed)
+        marks = (readings(cell.strip()) for cell in typed)
         return cls(stated, frozenset(mark for found in marks if len(found) == 1 for mark in found))
 
+    def respell(self, cells: Sequence[str]) -> Sequence[str] | None:
+        """The cells such that any which `float` accepts is read rightly, if that is quick to do."""
+        text = "".join(cells)
+        if "_" in text:  # float() would read the label 1_2 as 12.
+            return None
+        if self._mark == "," and "." not in text:
+            return [cell.replace(",", ".") for cell in cells]
+        return cells if self._mark == "." else None
+
     @property
-    def is_pythonic(self) -> bool:
-        """Whether every cell that `float` accepts means what `float` makes of it."""
-        return self.stated == "." if self.stated else "," not in self.seen
+    def _mark(self) -> str | None:
+        return self.stated or (None if len(self.seen) > 1 else max(self.seen, default="."))
 
     def parse(self, cell: str) -> float:
         """The cell's value, or nan if it is missing. A word raises ValueError."""
         if isinstance(cell, StoredNumber):
             return float(cell)
         text = cell.strip()
-        readings = _readings(text)
-        if self.stated in readings:
-            return readings[self.stated]
-        if not readings and is_missing(text):
+        values = readings(text)
+        if self.stated in values:
+            return values[self.stated]
+        if not values and is_missing(text):
             return nan
-        if not readings or self.stated:
+        if not values or self.stated:
             raise ValueError(text)
-        if len(set(readings.values())) == 1:
-            return readings.popitem()[1]
-        mark = "," if "," in text else "."
-        if (self.seen or {"."}) == {mark}:
-            return readings[mark]
-        raise AmbiguousNumberError(f"could be {readings['.']:g} or {readings[',']:g}")
+        if len(set(values.values())) == 1:
+            return values.popitem()[1]
+        if self._mark and self._mark in text:
+            return values[self._mark]
+        raise AmbiguousNumberError(f"could be {values['.']:g} or {values[',']:g}")

@@ -109,7 +109,8 @@ def _column_or_range(table: Table, text: str) -> list[int]:
 
 
 def _not_found(table: Table, text: str) -> InputError:
-    text = next((end for end in text.split(":") if _column(table, end.strip()) is None), text)
+    if ":" not in "".join(table.names):
+        text = next((end for end in text.split(":") if _column(table, end.strip()) is None), text)
     if text.isdigit():
         return InputError(f"there is no column {text}: positions run from 1 to {len(table.names)}")
     return unknown("column", text, table.names)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
+from math import inf
 
 import charset_normalizer
 
@@ -38,7 +39,10 @@ def text_rows(file: io.BufferedReader, options: ReadOptions) -> Iterator[Row]:
 def _encoding(sample: bytes) -> str:
     while len(sample) > SAMPLE_BYTES - 100 and sample[-1] > 127:
         sample = sample[:-2]  # The buffer may have ended inside a character.
-    match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Scoring how much a table resembles prose misjudges UTF-8, so let only validity count.
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=inf, steps=1, chunk_size=1
+    ).best()
     if match is None:
         raise InputError("it is not a workbook, nor text in a usual encoding: give --encoding")
     return match.encoding

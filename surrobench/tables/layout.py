@@ -42,11 +42,17 @@ def filled_width(cells: Sequence[str]) -> int:
     return next((end for end in range(len(cells), 0, -1) if cells[end - 1].strip()), 0)
 
 
+def is_heading(cells: Sequence[str]) -> bool:
+    """Whether the cells are several words, all different, as names are and failed runs are not."""
+    width = filled_width(cells)
+    return len({cell for cell in cells[:width] if is_word(cell)}) == width > 1
+
+
 def find_layout(head: list[Row], header_line: int | None) -> Layout:
     """Work out the layout from the first rows. `header_line` is None if unknown, 0 if absent."""
     head = [row for row in head if filled_width(row.cells)]
     rows = [row for row in head if not row.is_comment and row.line > (header_line or 0)]
-    fields, body = _usual_rows(rows)
+    fields, body = _usual_rows(_first_table(rows))
     columns = list(zip(*(row.cells for row in body), strict=True))
     numeric = _numeric_columns(columns)
     used = [index for index, cells in enumerate(columns) if "".join(cells).strip()]
@@ -64,7 +70,7 @@ def find_layout(head: list[Row], header_line: int | None) -> Layout:
     # Failed or mistyped runs may come before the first clean one.
     start = header.line if header else 0
     before = [row for row in rows if start < row.line < first.line]
-    first = next((row for row in before if _is_run(row, fields, header is not None)), first)
+    first = next((row for row in before if _is_run(row, fields, numeric, header)), first)
     skipped = [row for row in above if row.line < first.line and row is not header]
     skipped = [row for row in skipped if not row.is_comment]
     labels = [
@@ -85,11 +91,21 @@ def find_layout(head: list[Row], header_line: int | None) -> Layout:
     return Layout(first.line, fields, width, numeric, header, tuple(labels), tuple(notes))
 
 
+def _first_table(rows: list[Row]) -> list[Row]:
+    """The rows before any new header, lest a longer second table pass for the only one."""
+    has_data = False
+    for end, (_, cells, _) in enumerate(rows):
+        if has_data and is_heading(cells) and all(cells != row.cells for row in rows[:end]):
+            return rows[:end]
+        has_data = has_data or sum(map(is_number, cells)) > max(1, len(cells) / 2)
+    return rows
+
+
 def _usual_rows(rows: list[Row]) -> tuple[int, list[Row]]:
     """The commonest length of the rows that hold a number, and the rows of that length."""
     rows = [row for row in rows if any(map(is_number, row.cells))]
     if not rows:
-        raise InputError(f"there is no row of numbers in its first {HEAD_ROWS} lines")
+        raise InputError(f"no row of numbers was found (the first {HEAD_ROWS} lines are searched)")
     counts = Counter(len(row.cells) for row in rows)
     fields = max(counts, key=lambda length: (counts[length], length))
     return fields, [row for row in rows if len(row.cells) == fields]
@@ -105,12 +121,13 @@ def _is_clean_data(row: Row, numeric: tuple[int, ...]) -> bool:
     return 2 * sum(map(is_number, cells)) > len(numeric) and not any(map(is_word, cells))
 
 
-def _is_run(row: Row, fields: int, below_header: bool) -> bool:
+def _is_run(row: Row, fields: int, numeric: tuple[int, ...], header: Row | None) -> bool:
     """Whether a row above the first clean run is a run too, and not units or a title."""
-    words = [cell for cell in row.cells if is_word(cell)]
     numbers = sum(map(is_number, row.cells))
-    if not below_header:
-        return not words or (len(row.cells) == fields and 2 * numbers >= fields)
+    if header is None:
+        is_full = len(row.cells) == fields and 2 * numbers >= fields
+        return is_full or not any(map(is_word, row.cells))
+    words = [cell for index, cell in enumerate(row.cells) if index in numeric and is_word(cell)]
     if numbers:
         return not (words and all(_UNIT.fullmatch(tidy(word)) for word in words))
     return not words or (len(set(words)) == 1 < len(words) and not _UNIT.fullmatch(words[0]))
@@ -125,15 +142,19 @@ def _header_row(above: list[Row], used: list[int], fields: int) -> Row | None:
             candidates = [*candidates, row] if row.line == previous + 1 else [row]
         previous = row.line
 
-    def merit(row: Row) -> tuple[bool, int, int]:
-        names = {tidy(cell) for cell in row.cells if is_word(cell)}
-        distinct = sum(not _UNIT.fullmatch(name) for name in names)
-        return not any(map(is_number, row.cells)), distinct, row.line
+    def merit(row: Row) -> tuple[int, ...]:
+        words = [tidy(cell) for cell in row.cells if is_word(cell)]
+        return (
+            used[-1] < len(row.cells) and filled_width(row.cells) <= fields,
+            not any(map(is_number, row.cells)),
+            len(set(words)) > 1,
+            2 * sum(_UNIT.fullmatch(word) is not None for word in words) <= len(words),
+            len(set(words)),
+            # Names come before their units, but after details such as "Author,Ada".
+            -row.line if len(used) > 2 else row.line,
+        )
 
-    best = max(candidates, key=merit, default=None)
-    if best and filled_width(best.cells) > fields and _header_comment(above, used[-1] + 1):
-        return None
-    return best
+    return max(candidates, key=merit, default=None)
 
 
 def _could_be_header(cells: list[str], used: list[int], fields: int) -> bool:

@@ -6,6 +6,7 @@ MAX_BYTES = 250_000_000
 MAX_ROWS = 500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 10_000_000
+MAX_SHEET_AREA = 30_000_000  # Counts formatted empty cells, which some sheets have by the million.
 MAX_LINE_LENGTH = 200_000
 
 

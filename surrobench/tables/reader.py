@@ -1,5 +1,6 @@
 """From a path to a `Table`: the one reader behind every command."""
 
+import io
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.errors import InputError
 from surrobench.tables import limits
-from surrobench.tables.cells import NumberFormat, Row, is_number, is_word, tidy
+from surrobench.tables.cells import NumberFormat, Row, is_number, tidy
 from surrobench.tables.delimited import SAMPLE_BYTES, text_rows
-from surrobench.tables.layout import HEAD_ROWS, Layout, filled_width, find_layout
+from surrobench.tables.layout import HEAD_ROWS, Layout, filled_width, find_layout, is_heading
 from surrobench.tables.limits import check_limit
 from surrobench.tables.names import column_names, descriptions
 from surrobench.tables.table import ReadOptions, Table, line_list
@@ -40,8 +41,9 @@ def read_blocks(
 
 def _blocks(path: Path, options: ReadOptions, limited: bool) -> Iterator[Table]:
     try:
-        with path.open("rb", buffering=SAMPLE_BYTES) as file:
-            is_workbook = file.peek().startswith(SIGNATURES)  # type: ignore[attr-defined]
+        raw: io.RawIOBase = io.FileIO(path)
+        with io.BufferedReader(raw, SAMPLE_BYTES) as file:
+            is_workbook = file.peek().startswith(SIGNATURES)
             if limited or is_workbook:
                 check_limit(path.stat().st_size, limits.MAX_BYTES, "bytes")
             rows = sheet_rows(file, options.sheet) if is_workbook else text_rows(file, options)
@@ -113,8 +115,7 @@ def _is_run(row: Row, layout: Layout, described: dict[str, str]) -> bool:
         for heading in filter(None, [layout.header, *layout.labels]):
             if texts == [tidy(cell) for cell in heading.cells[: filled_width(heading.cells)]]:
                 return False
-        words = {text for text in texts if is_word(text)}
-        if len(words) == width > 1:
+        if is_heading(cells) and not (is_regular and len(layout.numeric) == 1):
             raise _changed_columns(line)
     # A trailing separator more or less is harmless only if no cell can have shifted.
     if is_regular or (width == layout.width and all(cell.strip() for cell in cells[:width])):

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.errors import InputError
 from surrobench.tables.cells import fold, is_missing, tidy
 from surrobench.tables.columns import Columns, find_columns, matching_indices
-from surrobench.tables.survey import Kind, choice_needed, kind_of, levels
+from surrobench.tables.survey import Kind, choice_needed, kind_of, levels, namesakes
 from surrobench.tables.table import Table, line_list, listing
 
 _SUMMARY_WORDS = {"total", "sum", "mean", "average", "median", "std", "stdev", "min", "max"}
@@ -57,6 +57,8 @@ def pick_columns(
     notes: list[str] = []
     if chosen is None:
         chosen, notes = _rest(table, others)
+        if alike := [table.names[i] for each in responses for i in namesakes(table, each, chosen)]:
+            notes.append(f"named like a target, yet used as input: {listing(dict.fromkeys(alike))}")
     if both := [table.names[index] for index in chosen if index in responses]:
         raise InputError(f"{both[0]!r} is a target, so it cannot be among the inputs")
     notes += _unused_factors(table, [index for index in others if index not in grouping])
@@ -110,6 +112,13 @@ def _runs(table: Table, inputs: list[int], responses: list[int], grouping: list[
         if not kept.any():
             raise InputError(f"{table.path}: no row has all its inputs (gaps are in {gaps})")
         notes.append(f"dropped for a missing input ({gaps}): {line_list(lines[~kept])}")
+
+    for index in inputs:
+        if (coded := kept & np.isnan(table.numbers(index))).any():
+            where = line_list(lines[coded])
+            notes.append(
+                f"{table.names[index]} is an input, so its --missing value is kept: {where}"
+            )
 
     targets = {}
     for index in responses:

@@ -50,6 +50,17 @@ def levels(table: Table, index: int) -> list[str]:
     return list(dict.fromkeys(tidy(cell) for cell in table.columns[index] if not is_missing(cell)))
 
 
+def namesakes(table: Table, index: int, among: list[int]) -> list[int]:
+    """The columns named like this one, as Y1 is like Y2, unless all of `among` are."""
+    stems = [re.sub(r"\d+", "0", fold(name)) for name in table.names]
+    alike = [other for other in among if stems[other] == stems[index]]
+    return alike if table.has_header and len(alike) < len(among) else []
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 24 else f"{text[:21]}..."
+
+
 def choice_needed(
     table: Table,
     command: Sequence[str],
@@ -59,15 +70,17 @@ def choice_needed(
     """The error that lists the columns and proposes a command, for the user to check."""
     kinds = [kind_of(table, index) for index in range(len(table.names))]
     lines = [f"{table.path}: choose columns with --target and --inputs. It has {len(table)} rows:"]
-    width = min(40, max(map(len, table.names)))
+    width = min(60, max(map(len, table.names)))
     for index, (name, kind) in enumerate(zip(table.names, kinds, strict=True)):
-        examples = listing(text[:20] for text in levels(table, index)[:3])
+        examples = listing(_shortened(text) for text in levels(table, index)[:3])
         also = f"  (also {table.aliases[index][0]!r})" if table.aliases[index] else ""
         lines.append(f"{index + 1:4}  {name:{width}}  {kind:11}  {examples}{also}".rstrip())
 
-    free = [index for index in range(len(kinds)) if index not in (targets or inputs or [])]
+    taken = targets or inputs or []
+    free = [index for index in range(len(kinds)) if index not in taken]
     varying = [index for index in free if kinds[index] is Kind.NUMBERS]
-    targets = targets or varying[-1:]
+    if varying and not targets:
+        targets = namesakes(table, varying[-1], varying) or varying[-1:]
     inputs = inputs or [index for index in varying if index not in targets]
     inputs = inputs or [index for index in free if kinds[index] is Kind.COUNTER]
     if targets and inputs:

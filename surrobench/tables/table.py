@@ -1,5 +1,6 @@
 """A table of text cells, and the options that say how to read one."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from surrobench.tables.cells import (
     fold,
     is_number,
     is_word,
+    readings,
     tidy,
 )
 
@@ -70,13 +72,13 @@ class Table:
 
     @cached_property
     def plain_numbers(self) -> list[np.ndarray | None]:
-        """The values of each column that is all numbers in Python's spelling; None for others."""
+        """The values of each column that has only simply spelt numbers and blanks, else None."""
         values: list[np.ndarray | None] = [None] * len(self.columns)
-        for index, cells in enumerate(self.columns):
-            # float() would read the label 1_2 as 12.
-            if self.number_format.is_pythonic and "_" not in "".join(cells):
+        for index, column in enumerate(self.columns):
+            if cells := self.number_format.respell(column):
+                filled = cells if all(cells) else [cell or "nan" for cell in cells]
                 with suppress(ValueError):
-                    values[index] = np.fromiter(map(float, cells), float, len(cells))
+                    values[index] = np.fromiter(map(float, filled), float, len(cells))
         return values
 
     def is_numeric(self, index: int) -> bool:
@@ -96,7 +98,7 @@ class Table:
             values = np.array([self._parse(index, row) for row in range(len(self))])
         absent = ~np.isfinite(values)
         if numeric_codes:
-            codes = [float(code) for code in self._codes if _is_float(code)]
+            codes = [value for code in self._codes for value in readings(code).values()]
             absent |= np.isin(values, codes)
         return np.where(absent, np.nan, values)
 
@@ -109,6 +111,7 @@ class Table:
         try:
             return self.number_format.parse(cell)
         except ValueError as error:
+            shown = tidy(cell)[:60]
             if fold(cell) in self._codes:
                 return np.nan
             if isinstance(error, AmbiguousNumberError):
@@ -116,17 +119,11 @@ class Table:
             elif is_number(cell):
                 fault = f"is not a number with --decimal {self.options.decimal}"
             else:
-                fault = "is not a number. Correct it, or name it with --missing if it marks a gap"
+                fault = (
+                    f"is not a number. If it marks a failure, add --missing {shlex.quote(shown)}"
+                )
         place = f"{self.path}: line {self.lines[row]}, column {self.names[index]!r}"
-        raise InputError(f"{place}: {tidy(cell)[:60]!r} {fault}")
-
-
-def _is_float(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return True
+        raise InputError(f"{place}: {shown!r} {fault}")
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

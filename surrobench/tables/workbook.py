@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from benchmarks.errors import InputError, unknown
 from surrobench.tables.cells import Row, StoredNumber, fold, is_number
 from surrobench.tables.layout import HEAD_ROWS
-from surrobench.tables.limits import MAX_BYTES, MAX_CELLS, check_limit
+from surrobench.tables.limits import MAX_BYTES, MAX_CELLS, MAX_SHEET_AREA, check_limit
 from surrobench.tables.table import listing
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, xlsb and ods; xls
@@ -41,13 +41,19 @@ def _check_size(file: BinaryIO) -> None:
                     start = xml.read(4096).decode("latin-1")
                 if corner := re.search(r'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', start):
                     cells = column_position(corner[1]) * int(corner[2])
-                    what = f"cells: a sheet reaches {corner[1]}{corner[2]}"
-                    check_limit(cells, MAX_CELLS, what)
+                    what = f"cells: delete the unused rows and columns up to {corner[1]}{corner[2]}"
+                    check_limit(cells, MAX_SHEET_AREA, what)
 
 
 def column_position(letters: str) -> int:
     """The position of a spreadsheet column: 1 for A, 27 for AA."""
     return sum(26**power * (ord(letter) - 64) for power, letter in enumerate(letters[::-1]))
+
+
+def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    check_limit(sheet.height * sheet.width, MAX_CELLS, "cells")
+    return sheet
 
 
 def _named_sheet(workbook: CalamineWorkbook, wanted: str) -> CalamineSheet:
@@ -56,14 +62,14 @@ def _named_sheet(workbook: CalamineWorkbook, wanted: str) -> CalamineSheet:
     choices |= {fold(name): name for name in names}
     if fold(wanted) not in choices:
         raise unknown("sheet", wanted, names)
-    return workbook.get_sheet_by_name(choices[fold(wanted)])
+    return _load(workbook, choices[fold(wanted)])
 
 
 def _data_sheet(workbook: CalamineWorkbook) -> CalamineSheet:
     tables, others = [], []
     for entry in workbook.sheets_metadata:
         if entry.visible == SheetVisibleEnum.Visible:
-            sheet = workbook.get_sheet_by_name(entry.name)
+            sheet = _load(workbook, entry.name)
             counts = [sum(map(is_number, row.cells)) for row in islice(_rows(sheet), HEAD_ROWS)]
             if sum(count > 1 for count in counts) > 1:
                 tables.append(sheet)

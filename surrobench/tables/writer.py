@@ -56,8 +56,12 @@ def write_rows(stream: TextIO, columns: Sequence[np.ndarray], table: Table | Non
 
 def _write_text(stream: TextIO, columns: Sequence[Sequence[str]]) -> None:
     looks_like_comment = any(cell.startswith(("#", "%", "//")) for cell in columns[0])
-    quoting = csv.QUOTE_ALL if looks_like_comment else csv.QUOTE_MINIMAL
-    csv.writer(stream, lineterminator="\n", quoting=quoting).writerows(zip(*columns, strict=True))
+    writer = csv.writer(
+        stream,
+        lineterminator="\n",
+        quoting=csv.QUOTE_ALL if looks_like_comment else csv.QUOTE_MINIMAL,
+    )
+    writer.writerows(zip(*columns, strict=True))
 
 
 def _number_cells(values: np.ndarray) -> list[str]:
@@ -71,10 +75,11 @@ def _number_cells(values: np.ndarray) -> list[str]:
 
 def _portable(table: Table, index: int) -> list[str]:
     """A column's cells, with decimal points and without formulas."""
-    cells = list(map(str.strip, table.columns[index]))
+    cells = table.columns[index]
     if table.plain_numbers[index] is not None:
-        return cells
-    return [_portable_cell(table, cell) for cell in table.columns[index]]
+        return list(map(str.strip, table.number_format.respell(cells) or cells))
+    written = {cell: _portable_cell(table, cell) for cell in set(cells)}
+    return [written[cell] for cell in cells]
 
 
 def _portable_cell(table: Table, cell: str) -> str:
