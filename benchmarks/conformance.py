@@ -76,10 +76,9 @@ def _repeatable(model: Any) -> None:
 
 
 def _forgets(model: Any) -> None:
-    X, y = _sample()
-    expected = _predictions(model, X, y)
-    used = _fitted(model, X, 9 - y)
-    used.fit(X, y)
+    expected = _predictions(model, *_sample())
+    used = _fitted(model, _sample()[0], 9 - _sample()[1])
+    used.fit(*_sample())
     again = cvmethods.predict_checked(used, _sample(seed=1)[0])
     _require_close(again, expected, "an earlier fit shows in a later one")
 

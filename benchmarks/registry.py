@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from importlib.metadata import entry_points
 from typing import Any, Literal
 
+import testfunctions
 from benchmarks import catalog
 from benchmarks.errors import InputError, unknown
 from benchmarks.guard import FAILURES, reason, silenced
@@ -66,7 +67,7 @@ def _make(kind: Kind, spec: str, parameters: dict[str, Any], sources: Sources) -
     if built_in := _BUILT_IN[kind].get(spec):
         parameters = _with_members(built_in.parameters | parameters, sources)
         return instantiate(kind, sources.resolve(built_in.path), parameters)
-    if kind == "function" and spec in _names(kind):
+    if kind == "function" and spec in testfunctions.names():
         return instantiate(kind, sources.resolve("testfunctions:get")(spec), parameters)
     if kind == "surrogate" and spec.startswith("smt:"):
         model = sources.resolve(spec.replace("smt", "smt.surrogate_models", 1))
@@ -79,15 +80,8 @@ def _make(kind: Kind, spec: str, parameters: dict[str, Any], sources: Sources) -
         return instantiate(kind, sources.resolve(plugins.get(spec, spec)), parameters)
     if spec.endswith(".py"):
         raise InputError(f"say which {kind} of {spec!r} to use, as in {spec}:Name")
-    raise unknown(kind, spec, [*_names(kind), *plugins])
-
-
-def _names(kind: Kind) -> list[str]:
-    if kind != "function":
-        return list(_BUILT_IN[kind])
-    import testfunctions
-
-    return list(testfunctions.names())
+    suites = testfunctions.SUITES if kind == "function" else {}
+    raise unknown(kind, spec, [*(_BUILT_IN[kind] or testfunctions.names()), *suites, *plugins])
 
 
 def _with_members(parameters: dict[str, Any], sources: Sources) -> dict[str, Any]:
@@ -143,7 +137,7 @@ def _check_parameters(parameters: Mapping[str, Any], defaults: Mapping[str, Any]
         if not defaults:
             raise InputError(f"it takes no parameters, but was given {name!r}")
         if name not in defaults:
-            raise unknown("parameter", name, defaults)
+            raise unknown("parameter", name, [*defaults, "label"])
         # Python would take "no" for true, and true for 1, without a word.
         if isinstance(defaults[name], bool) and not isinstance(value, bool):
             raise InputError(f"{name} must be true or false, not {value!r}")

@@ -69,6 +69,10 @@ def is_empty(connection: sqlite3.Connection) -> bool:
 
 
 def _check(path: Path, connection: sqlite3.Connection) -> None:
+    # SQLite pads a page that is cut short with zeros, and may find nothing wrong with it.
+    sound = _pragma(connection, "quick_check") == "ok"
+    if not sound or path.stat().st_size % _pragma(connection, "page_size"):
+        raise InputError(f"{path} {_DAMAGED}")
     if is_empty(connection):
         return
     if _pragma(connection, "application_id") != APPLICATION_ID:
@@ -78,10 +82,6 @@ def _check(path: Path, connection: sqlite3.Connection) -> None:
             f"{path} has format {found}, and this surrobench reads format {FORMAT_VERSION}: "
             "upgrade surrobench"
         )
-    # SQLite pads a page that is cut short with zeros, and may find nothing wrong with it.
-    whole_pages = path.stat().st_size % _pragma(connection, "page_size") == 0
-    if not whole_pages or _pragma(connection, "quick_check") != "ok":
-        raise InputError(f"{path} {_DAMAGED}")
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:

@@ -70,6 +70,8 @@ class PluginFile:
                 if key not in neighbours and file != path:
                     neighbours[key] = file.read_bytes()
                     names |= _imported_names(neighbours[key], file)
+        for package in {folder for key in neighbours for folder in Path(key).parents[:-1]}:
+            neighbours.setdefault(f"{package.as_posix()}/__init__.py", b"")
         return cls(path, text, neighbours)
 
     def digest(self) -> str:
@@ -104,7 +106,10 @@ class _Importer(MetaPathFinder, SourceLoader):  # type: ignore[misc]  # the stub
             sys.meta_path.append(self)
 
     def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        return spec_from_loader(fullname, self) if fullname in self._paths else None
+        spec = spec_from_loader(fullname, self) if fullname in self._paths else None
+        if spec and spec.submodule_search_locations:
+            spec.submodule_search_locations = []  # Or its modules would be read from the disk.
+        return spec
 
     def get_filename(self, fullname: str) -> str:
         return self._paths[fullname]
@@ -135,7 +140,8 @@ def code_digest(modules: Iterable[str]) -> str:
 
 def _attribute(owner: Any, name: str) -> Any:
     if not hasattr(owner, name):
-        raise unknown("name", name, (known for known in dir(owner) if not known.startswith("_")))
+        public = (known for known in dir(owner) if not known.startswith("_"))
+        raise unknown("name", name, getattr(owner, "__all__", public))
     return getattr(owner, name)
 
 

@@ -2,24 +2,25 @@
 
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from benchmarks.errors import InputError
-from surrobench.cli import studies
+from surrobench.cli import design, predict, select, studies, suggest
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
-for name in ("select", "predict", "design", "suggest"):
-    if find_spec(f"surrobench.cli.{name}"):
-        command = getattr(import_module(f"surrobench.cli.{name}"), name)
-        app.command(rich_help_panel="Your own runs")(command)
-for command in (studies.reproduce, studies.run, studies.report, studies.check):
-    app.command(rich_help_panel="Studies")(command)
-app.command("list", rich_help_panel="Studies")(studies.list_names)
+_STUDIES, _OWN_RUNS = "Studies", "Your own runs"
+app.command(rich_help_panel=_STUDIES)(studies.reproduce)
+app.command(rich_help_panel=_STUDIES)(studies.run)
+app.command(rich_help_panel=_STUDIES)(studies.report)
+app.command("list", rich_help_panel=_STUDIES)(studies.list_names)
+app.command(rich_help_panel=_STUDIES)(studies.check)
+app.command(rich_help_panel=_OWN_RUNS)(select.select)
+app.command(rich_help_panel=_OWN_RUNS)(predict.predict)
+app.command(rich_help_panel=_OWN_RUNS)(design.design)
+app.command(rich_help_panel=_OWN_RUNS)(suggest.suggest)
 
 
 def _print_version(asked: bool) -> None:

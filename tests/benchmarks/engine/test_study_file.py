@@ -1,0 +1,79 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from benchmarks import InputError, run_study
+from benchmarks.plan import plan_study
+from benchmarks.study_file import bundled_studies, find_study, read_study
+
+REFUSALS = [
+    ({"repeat": 3}, "did you mean 'repeats'"),
+    ({"functions": ["brannin"]}, "did you mean 'branin'"),
+    ({"functions": ["analytc"]}, "did you mean 'analytic'"),
+    ({"surrogates": ["krigging"]}, "did you mean 'kriging'"),
+    ({"surrogates": ["log-krigging"]}, "did you mean 'kriging'"),
+    ({"methods": ["kfolds"]}, "did you mean 'kfold'"),
+    ({"methods": [{"use": "moa", "sprad": 1}]}, "did you mean 'spread'"),
+    ({"methods": [{"use": "moa", "lable": "x"}]}, "did you mean 'label'"),
+    ({"methods": [{"use": "moa", "spread": "wide"}]}, "spread = 'wide'"),
+    ({"methods": [{"use": "moa", "spread": -1}]}, "spread = -1"),
+    ({"methods": [{"use": "loo", "retune": "no"}]}, "retune must be true or false"),
+    ({"methods": [{"label": "x"}]}, "must be a name or a table"),
+    ({"surrogates": [{"use": "kriging", "kernel": "matern"}]}, "kernel = 'matern'"),
+    ({"surrogates": [{"use": "sklearn.svm:SVR", "C": "high"}]}, "'C' parameter"),
+    ({"surrogates": [{"use": "best-of", "estimators": ["pr"]}]}, "did you mean 'prs'"),
+    ({"surrogates": ["prs", {"use": "kriging", "label": "prs"}]}, "'prs' appears 2 times"),
+    ({"delivered": ["prs"]}, "'prs' appears 2 times"),
+    ({"surrogates": ["awkward.py:Fawlty"]}, "did you mean 'Faulty'"),
+    ({"surrogates": ["awkward.py"]}, "awkward.py:Name"),
+    ({"surrogates": ["absent.py:Model"]}, "there is no file"),
+    ({"surrogates": ["absent_package:Model"]}, "No module named"),
+    ({"surrogates": ["awkward.py:Line"]}, "needs the methods fit"),
+    ({"functions": ["awkward.py:unbounded"]}, "give it `bounds`"),
+    ({"functions": ["awkward.py:Upside"]}, "each lower one below"),
+    ({"functions": [{"use": "branin", "label": "all"}]}, "pooled rows"),
+    ({"functions": "branin"}, "functions must be a list"),
+    ({"functions": []}, "at least one"),
+    ({"repeats": True}, "whole number"),
+    ({"repeats": 0}, "from 1 to 1,000,000"),
+    ({"noise": -0.1}, "at least 0"),
+    ({"sizes": [5, 5]}, "5 appears 2 times"),
+    ({"sizes": [2.5]}, "whole number"),
+    ({"sizes": [10**12]}, "from 2 to 100,000"),
+    ({"sizes": [40_000]}, "'rbf-tps' cannot serve"),
+    ({"sizes": [11], "functions": ["rotor-table"]}, "from 2 to 220"),
+    ({"lineups": {"main": ["prs", "rbf-tp"]}}, "did you mean 'rbf-tps'"),
+]
+
+
+@pytest.mark.parametrize(("keys", "message"), REFUSALS)
+def test_a_bad_study_is_refused_before_any_work(study_file, tmp_path, keys, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        run_study(study_file(**keys), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("content", [b"functions = [", b"\xff\xfe"])
+def test_a_file_that_is_not_toml_is_named(tmp_path, content):
+    (tmp_path / "bad.toml").write_bytes(content)
+    with pytest.raises(InputError, match=r"bad\.toml is not valid TOML"):
+        read_study(tmp_path / "bad.toml")
+
+
+def test_a_misspelt_bundled_study_gets_the_nearest():
+    with pytest.raises(InputError, match="did you mean 'sensitivity'"):
+        find_study("sensitivty")
+
+
+def test_suites_are_spelt_out_without_repeats(study_file):
+    study = read_study(study_file(functions=["forrester", "paper", "branin"]), repeats=7)
+    labels = [entry.label for entry in study.functions]
+    assert labels == ["forrester", "six-hump-camel", "rosenbrock-10", "dixon-price-10", "branin"]
+    assert (study.repeats, study.lineups) == (7, {"all": ("prs", "rbf-tps")})
+
+
+@pytest.mark.parametrize("name", bundled_studies())
+def test_every_bundled_study_resolves(name):
+    plan = plan_study(read_study(find_study(name)), Path())
+    assert plan.trial_count() > 0

@@ -1,0 +1,125 @@
+"""However the trials are spread out, and whatever dies, the rows are the same."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+from distributed import LocalCluster
+from threadpoolctl import threadpool_info
+
+from benchmarks import InputError, cluster, load_run, run_study
+from benchmarks.analysis import Results
+from benchmarks.dispatch import WORKER_DIED
+from benchmarks.parallel import LocalWorkers, Lost, completed, parallel_map
+
+
+def trials_csv(run):
+    return Results(run).trial_rows().to_csv()
+
+
+def wait_for(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never happened")
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def plain(run, tmp_path, capfd):
+    """Writes study.toml, and gives its trials.csv from an undisturbed run."""
+    waves = {"use": "awkward.py:Waves", "label": "waves", "signals": str(tmp_path)}
+    keys = {"surrogates": ["prs", "kriging"], "methods": ["moa", "kfold"], "sizes": [4, 5, 6]}
+    csv = trials_csv(run(functions=[waves], repeats=3, noise=0.05, **keys))
+    capfd.readouterr()
+    return csv
+
+
+def test_two_jobs_give_the_same_rows_quietly(plain, tmp_path, capfd):
+    run = run_study(tmp_path / "study.toml", tmp_path / "two", jobs=2, report=False)
+    assert trials_csv(run) == plain
+    assert "litter" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_leaves_no_worker_and_resumes(plain, tmp_path, stop):
+    (tmp_path / "hang").touch()
+    command = [sys.executable, "-m", "surrobench", "run", "study.toml", "--jobs", "1"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        wait_for((tmp_path / "hang-taken").exists)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(stop)
+        assert "Traceback" not in process.communicate()[1]
+    assert children
+    wait_for(lambda: all(map(has_ended, children)))
+    out = tmp_path / "runs/study"
+    assert 0 < len(load_run(out).fits) < 18
+    run = run_study(tmp_path / "study.toml", out, in_process=True, report=False)
+    assert trials_csv(run) == plain
+
+
+def test_only_the_row_that_kills_its_worker_fails(study_file, tmp_path):
+    killer = {"use": "awkward.py:Faulty", "fault": "die", "when_rows": 9}
+    study = study_file(surrogates=["prs", killer], repeats=1)
+    run = run_study(study, tmp_path / "out", jobs=1, report=False)
+    assert run.fits.failure.tolist() == ["", ""]
+    assert run.scores.failure.tolist() == ["", WORKER_DIED]
+
+
+def test_a_dask_run_that_loses_a_worker_gives_the_same_rows(plain, tmp_path, monkeypatch):
+    (tmp_path / "die").touch()
+    submit = cluster.ClusterWorkers.submit
+
+    def submit_without_the_file(workers, work, item):
+        (tmp_path / "awkward.py").unlink(missing_ok=True)
+        return submit(workers, work, item)
+
+    monkeypatch.setattr(cluster.ClusterWorkers, "submit", submit_without_the_file)
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+        local_directory=tmp_path / "dask",
+    ) as dask:
+        options = {"scheduler": dask.scheduler_address, "report": False}
+        run = run_study(tmp_path / "study.toml", tmp_path / "cluster", **options)
+    assert (tmp_path / "die-taken").exists()
+    assert trials_csv(run) == plain
+
+
+def test_a_dask_worker_with_other_code_refuses_work():
+    with pytest.raises(InputError, match="other versions"):
+        cluster._on_same_code("another edition", abs, 1)
+
+
+def test_the_missing_extra_is_named(study_file, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"surrobench\[dask\]"):
+        run_study(study_file(), tmp_path / "out", scheduler="never used")
+
+
+def test_a_death_costs_one_item():
+    with closing(LocalWorkers(2)) as workers:
+        results = dict(completed(workers, lambda n: n * n if n else os._exit(1), range(5)))
+    assert results == {0: Lost(), 1: 1, 2: 4, 3: 9, 4: 16}
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_work_has_one_blas_thread(jobs, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    [(_, libraries)] = parallel_map(lambda _: threadpool_info(), [0], jobs)
+    assert {library["num_threads"] for library in libraries} == {1}
