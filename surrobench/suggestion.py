@@ -90,7 +90,8 @@ def cv_voronoi(
         room = np.minimum(room, to_failure / FAILURE_BERTH)
         cloud, unit, room, cell = cloud[safe], unit[safe], room[safe], cell[safe]
 
-    turns, chosen = np.zeros(len(sites), dtype=int), []
+    turns = np.zeros(len(sites), dtype=int)
+    chosen: list[int] = []
     for _ in range(count):
         eligible = np.flatnonzero(room > 0)
         if not len(eligible):

@@ -12,13 +12,13 @@ from threadpoolctl import threadpool_limits
 from benchmarks.errors import InputError
 from benchmarks.guard import FAILURES, reason, silenced
 from benchmarks.parallel import job_count
-from cvmethods import HeldOutMethod, HeldOutScore, Score, choose, paired_gap, predict_checked
-from cvmethods.choice import CLEAR_GAP
+from cvmethods import HeldOutMethod, HeldOutScore, Score, choose, predict_checked
 from surrobench.model import Response, take_logs
 from surrobench.selection import defaults
 from surrobench.selection.methods import configured, named_method
 from surrobench.selection.plan import MEAN, Plan
-from surrobench.selection.records import Candidate, Ranking, Standing, TestResult
+from surrobench.selection.records import Candidate, Ranking, TestResult
+from surrobench.selection.standing import clearly_worse, standing
 from surrobench.selection.workers import worthwhile_jobs
 from surrogates import InterpolationWarning, size_refusal
 from surrogates.protocol import fit_clone
@@ -85,7 +85,7 @@ def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
         tuple(candidates),
         fitted,
         skipped,
-        beats_mean=_clearly_above(plan.baseline, errors[best]),
+        beats_mean=clearly_worse(plan.baseline, errors[best]),
         on_sweeps=_on_sweeps(plan, plan.candidates[best]),
         warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)),
     )
@@ -133,26 +133,14 @@ def _fit(plan: Plan, model: Any, name: str, cv_rmse: float) -> Response:
     return Response(estimator, name, cv_rmse, plan.runs.X[plan.good], plan.runs.X[~plan.good])
 
 
-def _clearly_above(first: HeldOutScore, second: HeldOutScore) -> bool:
-    gap, error = paired_gap(first, second)
-    return gap > CLEAR_GAP * error
-
-
-def _standing(own: HeldOutScore, winner: HeldOutScore) -> Standing:
-    if own is winner:
-        return "winner"
-    if _clearly_above(own, winner):
-        return "worse"
-    return "better" if _clearly_above(winner, own) else "tied"
-
-
 def _candidate(
     plan: Plan, name: str, score: Score, own: HeldOutScore, winner: HeldOutScore
 ) -> Candidate:
     y = plan.sample.y
     relative = float(np.nanmedian(np.abs(own.predictions / y - 1))) if y.all() else None
     probability = getattr(score, "probability_best", None)
-    return Candidate(name, float(score.score), own, _standing(own, winner), relative, probability)
+    place = standing(own, winner, plan.baseline)
+    return Candidate(name, float(score.score), own, place, relative, probability)
 
 
 def _on_sweeps(plan: Plan, model: Any) -> HeldOutScore | None:

@@ -112,10 +112,11 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
         options.method, candidates, len(y), groups is not None, options.loss, options.seed
     )
     try:
-        baseline = methods.held_out.method.evaluate(MEAN, X, y, groups=groups)
+        with np.errstate(over="ignore", invalid="ignore"):
+            baseline = methods.held_out.method.evaluate(MEAN, X, y, groups=groups)
     except ValueError as error:
         raise InputError(f"{target}: {error}") from error
-    if not np.isfinite(baseline.mse) or (baseline.mse == 0 and np.ptp(y) > 0 and y.var() == 0):
+    if not np.isfinite(baseline.mse) or (np.ptp(y) > 0 and y.var() == 0):
         raise InputError(f"the squares of {target!r} overflow or vanish: give it in other units")
     refusals = [size_refusal(model, *X.shape) for model in candidates.values()]
     if all(refusals):

@@ -1,15 +1,13 @@
 """The outcome of one response's comparison."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
 from cvmethods import HeldOutScore
 from surrobench.model import Response
 from surrobench.selection.plan import Plan
-
-Standing = Literal["winner", "better", "tied", "worse"]
+from surrobench.selection.standing import Standing
 
 
 @dataclass(frozen=True)

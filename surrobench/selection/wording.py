@@ -23,7 +23,7 @@ def share(value: float) -> str:
     """Q² or R², with a further digit where three would round to 1."""
     if not value > -100:
         return amount(value)
-    return f"{value:.3f}" if value < 0.999 else f"{value:.4f}"
+    return f"{value:z.3f}" if value < 0.999 else f"{value:.4f}"
 
 
 def percent(value: float) -> str:
@@ -53,7 +53,8 @@ def answer(ranking: Ranking) -> list[str]:
             "The model predicts that constant, and Q² is undefined.",
         ]
     else:
-        lines = [*_verdict(ranking, winner), *_ranked_by(plan), *_rivals(ranking, winner)]
+        lines = [*_verdict(ranking, winner), *_blind_spots(ranking, winner)]
+        lines += [*_ranked_by(plan), *_rivals(ranking, winner)]
     if ranking.test:
         lines.append(_test(ranking.test))
     return lines
@@ -76,6 +77,24 @@ def _verdict(ranking: Ranking, winner: Candidate) -> Iterator[str]:
     if defaults.is_wide(plan.sample.y) and plan.methods.held_out.method.loss != "relative":
         luck += " A few large values dominate it: --loss relative weighs all rows alike."
     yield f"The pick is {winner.name}, with {errors}. {mean}; {luck}"
+
+
+def _blind_spots(ranking: Ranking, winner: Candidate) -> Iterator[str]:
+    structure = ranking.plan.structure
+    if structure.one_at_a_time:
+        yield (
+            "The runs vary one input at a time, so the design cannot show interactions. Where two "
+            "inputs change together, the error may be far larger than it is here."
+        )
+    sweeps, score = structure.sweeps, ranking.on_sweeps
+    if sweeps and score:
+        inputs = ranking.plan.runs.inputs
+        yield (
+            f"The runs form {sweeps.count:,} groups in which only {inputs[sweeps.column]} is swept"
+            f". {winner.name} has RMSE {amount(winner.rmse)} on held-out rows and "
+            f"{amount(score.rmse)} (Q² {share(score.q2)}) on held-out groups. Expect the second "
+            "for new values of the other inputs; to rank by it, name them with --group."
+        )
 
 
 def _ranked_by(plan: Plan) -> Iterator[str]:
@@ -107,7 +126,7 @@ def _rivals(ranking: Ranking, winner: Candidate) -> Iterator[str]:
     if tied := ranking.named("tied"):
         yield f"The data cannot tell {winner.name} from {listing(tied)}."
     elif not better:
-        yield "Every other model is clearly worse."
+        yield "On these runs, every other model is clearly worse."
     yield (
         f"The winner's cross-validation error is a little optimistic, because it was picked from "
         f"{len(ranking.candidates)} on these same runs."
@@ -122,7 +141,9 @@ def _test(test: TestResult) -> str:
         f"{'lies' if outside == 1 else 'lie'} outside the training range"
     )
     if 0 < outside < len(test.actual):
-        text += f"; on the rest the RMSE is {amount(test.rmse_inside)}"
+        text += (
+            f"; on the other {len(test.actual) - outside:,} the RMSE is {amount(test.rmse_inside)}"
+        )
     return f"{text}."
 
 
@@ -130,7 +151,7 @@ def cautions(ranking: Ranking) -> list[str]:
     """What about the runs or the fits the reader should know."""
     lines = list(_design(ranking.plan))
     if winner := ranking.winner:
-        lines += [*_sweeps(ranking, winner), *_wide(ranking.plan, winner)]
+        lines += _wide(ranking.plan, winner)
     lines += [f"Fitting {ranking.best} to all rows gave a warning: {w}" for w in ranking.warnings]
     by_cause: dict[str, list[str]] = {}
     for name, cause in ranking.skipped.items():
@@ -154,11 +175,6 @@ def _design(plan: Plan) -> Iterator[str]:
         )
     if structure.repeated.any():
         yield _repeats(plan)
-    if structure.one_at_a_time:
-        yield (
-            "The runs vary one input at a time, so the design cannot show interactions. Where two "
-            "inputs change together, the error may be far larger than it is here."
-        )
     if plan.log_inputs:
         yield f"The models see the logarithm of {listing(plan.log_inputs)}."
 
@@ -170,29 +186,17 @@ def _repeats(plan: Plan) -> str:
     spread = float((highest[sites] - y).max())
     agreement = f"differ by up to {amount(spread)}" if spread else "agree"
     return (
-        f"{repeated.sum():,} rows repeat another row's inputs "
-        f"({places(plan.options.row_word, plan.lines[repeated])}), and their values of "
-        f"{plan.target} {agreement}. Repeated rows are held out together."
+        f"{repeated.sum():,} rows share their inputs with another row "
+        f"({places(plan.options.row_word, plan.lines[repeated])}), and their responses "
+        f"{agreement}. Repeated rows are held out together."
     )
-
-
-def _sweeps(ranking: Ranking, winner: Candidate) -> Iterator[str]:
-    sweeps, score = ranking.plan.structure.sweeps, ranking.on_sweeps
-    if sweeps and score:
-        inputs = ranking.plan.runs.inputs
-        yield (
-            f"The runs form {sweeps.count:,} groups in which only {inputs[sweeps.column]} is swept"
-            f". {winner.name} has RMSE {amount(winner.rmse)} on held-out rows and "
-            f"{amount(score.rmse)} (Q² {share(score.q2)}) on held-out groups. Expect the second "
-            "for new values of the other inputs; to rank by it, name them with --group."
-        )
 
 
 def _wide(plan: Plan, winner: Candidate) -> Iterator[str]:
     y = plan.sample.y
     if defaults.is_wide(y) and winner.median_relative_error is not None:
         text = (
-            f"{plan.target} spans {np.log10(y.max()) - np.log10(y.min()):.1f} decades, and RMSE "
+            f"The response spans {np.log10(y.max()) - np.log10(y.min()):.1f} decades, and RMSE "
             f"and Q² see mostly its large values. The median relative error of {winner.name} is "
             f"{percent(winner.median_relative_error)}"
         )

@@ -1,0 +1,40 @@
+"""Which differences between held-out errors are larger than chance."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from cvmethods import HeldOutScore, paired_gap
+from cvmethods.choice import CLEAR_GAP
+
+Standing = Literal["winner", "better", "tied", "worse"]
+
+
+def clearly_worse(first: HeldOutScore, second: HeldOutScore) -> bool:
+    """Whether the first's loss is higher by over two standard errors of the paired difference."""
+    gap, error = paired_gap(first, second)
+    return gap > CLEAR_GAP * error
+
+
+def standing(own: HeldOutScore, winner: HeldOutScore, baseline: HeldOutScore) -> Standing:
+    """Place a candidate beside the winner.
+
+    A few huge errors inflate the standard error as much as the gap, so the plain test alone
+    would call the wildest models tied. Two more kinds of evidence make a candidate worse: it
+    loses row after row, or it does no better than a mean that the winner clearly beats.
+    """
+    if own is winner:
+        return "winner"
+    if clearly_worse(winner, own):
+        return "better"
+    is_useless = own.score >= baseline.score and clearly_worse(baseline, winner)
+    loses_rows = own.score > winner.score and clearly_worse(*_as_shares(own, winner))
+    return "worse" if clearly_worse(own, winner) or loses_rows or is_useless else "tied"
+
+
+def _as_shares(first: HeldOutScore, second: HeldOutScore) -> list[HeldOutScore]:
+    """Each one's share of their joint loss in every row, which no single row can dominate."""
+    total = first.losses + second.losses
+    total = np.where(total == 0, 1, total)
+    return [replace(score, losses=score.losses / total) for score in (first, second)]
