@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cvmethods.choice import choose
 from cvmethods.method import Method
@@ -19,6 +18,7 @@ from cvmethods.splitters import LeaveOneOut
 from surrogates import Kriging, size_refusal, with_bounds
 from surrogates.arrays import Array
 from surrogates.protocol import Regressor, fit_clone, predict_checked
+from surrogates.validation import query_data, training_data
 
 
 class _Ensemble(RegressorMixin, BaseEstimator):
@@ -34,9 +34,7 @@ class _Ensemble(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Score the estimators, weigh them, and fit those that have a weight to all rows."""
-        inputs, responses = validate_data(
-            self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2
-        )
+        inputs, responses = training_data(self, X, y)
         models = [with_bounds(model, self.bounds) for model in self.estimators]
         if not models:
             raise ValueError("an ensemble needs at least one estimator")
@@ -50,8 +48,7 @@ class _Ensemble(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the predictions at `X`, shape (m,)."""
-        check_is_fitted(self)
-        queries = validate_data(self, X, dtype=float, reset=False)
+        queries = query_data(self, X)
         predictions = np.array([predict_checked(model, queries) for model in self.estimators_])
         return self._blend(queries, predictions, self.weights_[self.weights_ > 0])
 

@@ -1,8 +1,7 @@
 """The one evaluation path of every method that predicts rows it has held out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +16,7 @@ from surrogates.protocol import Refit, Regressor, held_out_shortcut
 Split = tuple[Indices | None, Indices]
 
 
-@dataclass(frozen=True)
-class Fold:
+class Fold(NamedTuple):
     """The rows to predict, and those to train on (None for all the others)."""
 
     held_out: Indices
@@ -45,25 +43,24 @@ class HeldOutMethod(Method):
     def folds(self, sample: Sample) -> list[Fold]:
         """Return the folds as rows. Rows that coincide always stay on one side."""
 
+        count = len(sample.first_rows)
+
         def rows(sites: Indices) -> Indices:
-            if len(sample.sites) == len(sample.y):
+            if count == len(sample.y):
                 return np.asarray(sites)
             return np.concatenate([sample.sites[site] for site in sites])
 
         folds = []
         for training, held_out in self.split(sample):
-            if training is not None and np.isin(held_out, training).any():
-                raise ValueError("the splitter trains on rows that it also holds out")
-            if len(held_out) == len(sample.sites) or (training is not None and not len(training)):
+            if len(held_out) == count or (training is not None and not len(training)):
                 raise ValueError("a fold leaves no rows to train on")
-            if not len(held_out):
-                continue
-            if training is None or len(np.unique(training)) == len(training) == len(
-                sample.sites
-            ) - len(held_out):
-                folds.append(Fold(rows(held_out)))
-            else:
-                folds.append(Fold(rows(held_out), rows(training)))
+            if training is not None:
+                if np.isin(held_out, training).any():
+                    raise ValueError("the splitter trains on rows that it also holds out")
+                if np.array_equal(np.sort(np.append(training, held_out)), np.arange(count)):
+                    training = None
+            if len(held_out):
+                folds.append(Fold(rows(held_out), None if training is None else rows(training)))
         if not folds:
             raise ValueError("the splitter held out no rows")
         return folds
@@ -77,14 +74,14 @@ class HeldOutMethod(Method):
 
         def score(model: Regressor) -> HeldOutScore:
             predictions = self._predict(as_tuned(model, sample, self.retune), sample, folds)
-            return HeldOutScore.pool(sample.y, rows, np.concatenate(predictions), self.loss, units)
+            return HeldOutScore.pool(sample.y, rows, predictions, self.loss, units)
 
         return score
 
     def _units(self, sample: Sample) -> Indices:
         return sample.site_labels
 
-    def _predict(self, model: Regressor, sample: Sample, folds: list[Fold]) -> list[Array]:
+    def _predict(self, model: Regressor, sample: Sample, folds: list[Fold]) -> Array:
         X, y = sample.X, sample.y
 
         def pose(k: int) -> Refit:
@@ -94,9 +91,12 @@ class HeldOutMethod(Method):
                 training[folds[k].held_out] = False
             return Refit(X[training], y[training], X[folds[k].held_out])
 
-        plain = [k for k, fold in enumerate(folds) if fold.training is None]
-        shortcuts = held_out_shortcut(model, X, y, [folds[k].held_out for k in plain])
-        done = {k: v for k, v in zip(plain, shortcuts, strict=True) if np.isfinite(v).all()}
-        left = [k for k in range(len(folds)) if k not in done]
-        done.update(zip(left, refit_each(model, sample, left, pose, self.n_jobs), strict=True))
-        return [done[k] for k in range(len(folds))]
+        fold_of = np.repeat(np.arange(len(folds)), [len(fold.held_out) for fold in folds])
+        plain = np.array([fold.training is None for fold in folds])
+        predictions = np.full(len(fold_of), np.nan)
+        plain_folds = [fold.held_out for fold in folds if fold.training is None]
+        predictions[plain[fold_of]] = held_out_shortcut(model, X, y, plain_folds)
+        if left := np.unique(fold_of[~np.isfinite(predictions)]).tolist():
+            refitted = refit_each(model, sample, left, pose, self.n_jobs)
+            predictions[np.isin(fold_of, left)] = np.concatenate(refitted)
+        return predictions

@@ -7,12 +7,21 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cvmethods.method import Method, Scorer
-from cvmethods.refitting import refit_each
+from cvmethods.refitting import as_tuned, refit_each
 from cvmethods.sample import Sample
 from cvmethods.scores import Score
-from surrogates import freeze
 from surrogates.arrays import Array
+from surrogates.kernels import closeness
 from surrogates.protocol import Refit, Regressor, fit_clone, move_shortcut, predict_checked
+
+
+def _nearest_distances(points: Array) -> Array:
+    if len(points) > 500:
+        return KDTree(points).query(points, k=2)[0][:, 1]
+    # For a small design, one matrix product is several times quicker than a tree.
+    others = closeness(points)
+    np.fill_diagonal(others, -np.inf)
+    return np.linalg.norm(points - points[others.argmax(axis=1)], axis=1)
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,7 @@ class MoveOneAway(Method):
         if not (isinstance(self.draws, Integral) and self.draws > 0):
             raise ValueError(f"draws must be a positive whole number, not {self.draws!r}")
         points = sample.box.scale(sample.X[sample.first_rows])
-        nearest = KDTree(points).query(points, k=2)[0][:, 1:]
+        nearest = _nearest_distances(points)[:, None]
         steps = np.random.default_rng(self.random_state).normal(size=(self.draws, *points.shape))
         moved = points + steps * self.spread * nearest / np.sqrt(points.shape[1])
         # A row beyond the bounds widens the box, or reflection would throw it far away.
@@ -70,26 +79,27 @@ class MoveOneAway(Method):
         X, y, labels = sample.X, sample.y, sample.site_labels
         targets = self.targets(sample).reshape(-1, X.shape[1])
         sites = sample.sites * self.draws
-        keeps = self.response == "kept"
+        kept = None
+        if self.response == "kept":
+            kept = np.tile(np.bincount(labels, y) / np.bincount(labels), self.draws)
 
-        def score(model: Regressor) -> MoveScore:
-            fitted = None if keeps and self.retune else fit_clone(model, X, y)
-            if keeps:
-                responses = np.tile(np.bincount(labels, y) / np.bincount(labels), self.draws)
-            else:
-                responses = predict_checked(fitted, targets)
-            model = model if self.retune else freeze(fitted)
+        def refit(model: Regressor, moves: list[int]) -> list[Array]:
+            predicted = predict_checked(fit_clone(model, X, y), targets) if kept is None else None
 
             def pose(move: int) -> Refit:
                 rows, moved_X, moved_y = sites[move], X.copy(), y.copy()
                 moved_X[rows] = targets[move]
-                if not keeps:
-                    moved_y[rows] = responses[move]
+                if predicted is not None:
+                    moved_y[rows] = predicted[move]
                 return Refit(moved_X, moved_y, X[rows[:1]])
 
-            predictions = move_shortcut(model, X, y, sites, targets, responses)
-            left = np.flatnonzero(~np.isfinite(predictions)).tolist()
-            predictions[left] = np.ravel(refit_each(model, sample, left, pose, self.n_jobs))
+            return refit_each(model, sample, moves, pose, self.n_jobs)
+
+        def score(model: Regressor) -> MoveScore:
+            model = as_tuned(model, sample, self.retune)
+            predictions = move_shortcut(model, X, y, sites, targets, kept)
+            if left := np.flatnonzero(~np.isfinite(predictions)).tolist():
+                predictions[left] = np.concatenate(refit(model, left))
             mse = float(np.mean((y - predictions.reshape(self.draws, -1)[:, labels]) ** 2))
             return MoveScore(mse, mse)
 

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_X_y
+from sklearn.base import BaseEstimator
 
 from surrogates import UnitBox, site_labels
 from surrogates.arrays import Array, Indices
+from surrogates.validation import training_data
 
 
 def rows_by_label(labels: Indices) -> list[Indices]:
@@ -32,12 +33,12 @@ class Sample:
         cls, X: ArrayLike, y: ArrayLike, bounds: ArrayLike | None, groups: ArrayLike | None
     ) -> Self:
         """Validate what a user passed, and number the groups from 0."""
-        inputs, responses = check_X_y(X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
+        inputs, responses = training_data(BaseEstimator(), X, y)
         if groups is not None and np.shape(groups) != responses.shape:
             raise ValueError(f"groups must hold one label for each of the {len(inputs)} rows")
         return cls(
             inputs,
-            responses.astype(float),
+            responses,
             None if bounds is None else UnitBox.around(inputs, bounds).bounds,
             None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1],
         )
@@ -52,7 +53,7 @@ class Sample:
         """Each row's site. Rows that coincide share one."""
         labels = site_labels(self.X, self.bounds)
         if not labels.any():
-            raise ValueError("cross-validation needs at least two distinct rows of inputs")
+            raise ValueError("cross-validation needs two distinct rows of inputs, not one sample")
         return labels
 
     @cached_property

@@ -25,7 +25,7 @@ class LeaveOneOut(HeldOutMethod):
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Hold out each site in turn."""
-        return ((None, site) for site in np.arange(len(sample.sites))[:, None])
+        return ((None, site) for site in np.arange(len(sample.first_rows))[:, None])
 
 
 class HeldOut(HeldOutMethod):
@@ -66,7 +66,7 @@ class KFold(_CountedSplits):
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Deal the sites into folds."""
-        count = min(self.n_splits, len(sample.sites))
+        count = min(self.n_splits, len(sample.first_rows))
         folds = model_selection.KFold(count, shuffle=True, random_state=self._seed())
         return _split_with(folds, sample)
 
@@ -99,7 +99,7 @@ class SpatialBlocks(_CountedSplits):
         """Hold out each block in turn."""
         from sklearn.cluster import KMeans
 
-        count = min(self.n_splits, len(sample.sites))
+        count = min(self.n_splits, len(sample.first_rows))
         points = sample.box.scale(sample.X[sample.first_rows])
         labels = KMeans(count, random_state=self._seed()).fit_predict(points)
         return ((None, np.flatnonzero(labels == block)) for block in range(count))
@@ -148,7 +148,7 @@ class LeavePairOut(HeldOutMethod):
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Hold out each pair in turn."""
-        sites = len(sample.sites)
+        sites = len(sample.first_rows)
         total = sites * (sites - 1) // 2
         rng = np.random.default_rng(self.random_state)
         # Pair number k is (i, j) with j < i and k = i (i - 1) / 2 + j, so none need be listed.
@@ -198,7 +198,7 @@ class Bootstrap(_CountedSplits):
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Draw the resamples."""
-        sites = np.arange(len(sample.sites))
+        sites = np.arange(len(sample.first_rows))
         rng = np.random.default_rng(self.random_state)
         bags = rng.choice(sites, (self.n_splits, len(sites)))
         return ((bag, np.setdiff1d(sites, bag)) for bag in bags)

@@ -10,6 +10,8 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 CACHED_NUMBERS = 40_000
+# Triangular solves need this many right-hand sides to run at full speed.
+SOLVE_BLOCK = 256
 
 
 def blocks(count: int, numbers_each: int, at_least: int = 1) -> Iterator[slice]:

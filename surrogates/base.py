@@ -1,19 +1,20 @@
 """What our regressors share: validation, scaling, limits, and the shortcuts' bookkeeping."""
 
 from collections.abc import Sequence
+from itertools import compress
 from numbers import Real
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from surrogates.arrays import Array, Indices, blocks, positions_by_key
+from surrogates.arrays import SOLVE_BLOCK, Array, Indices, Mask, blocks, positions_by_key
 from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.protocol import Refit
 from surrogates.sites import label_points, merge_sites
+from surrogates.validation import query_data, training_data
 
 MAX_KERNEL_ROWS = 10_000
 MAX_TUNING_ROWS = 1_000
@@ -58,8 +59,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to inputs `X`, shape (n, d), and responses `y`, shape (n,)."""
-        inputs, responses = validate_data(self, X, y, dtype=float, y_numeric=True)
-        [(self.box_, self.solution_)] = self._fit_each([(inputs, responses.astype(float))])
+        [(self.box_, self.solution_)] = self._fit_each([training_data(self, X, y)])
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -78,41 +78,42 @@ class Surrogate(RegressorMixin, BaseEstimator):
             for refit, (box, solution) in zip(refits, fits, strict=True)
         ]
 
-    def held_out_predictions(self, X: Array, y: Array, folds: Sequence[Indices]) -> list[Array]:
-        """Predict each fold from all other rows in closed form; NaN where that does not hold."""
-        predictions = [np.full(len(fold), np.nan) for fold in folds]
-        smoother, labels, usable = self._closed_form(X, y, folds)
+    def held_out_predictions(self, X: Array, y: Array, folds: Sequence[Indices]) -> Array:
+        """Predict the rows of each fold from all other rows, in closed form or else as NaN."""
+        smoother, labels, serves = self._closed_form(X, y, folds)
+        served = np.repeat(serves, [len(fold) for fold in folds])
+        predictions = np.full(len(served), np.nan)
         if smoother is None:
             return predictions
+        usable = list(compress(folds, serves))
         if len(smoother.y) == len(y):
-            solved = smoother.held_out([folds[k] for k in usable])
+            solved = smoother.held_out(usable)
         else:
-            sites = [np.unique(labels[folds[k]], return_inverse=True) for k in usable]
+            sites = [np.unique(labels[fold], return_inverse=True) for fold in usable]
             merged = smoother.held_out([distinct for distinct, _ in sites])
             solved = [values[rows] for values, (_, rows) in zip(merged, sites, strict=True)]
-        for k, values in zip(usable, solved, strict=True):
-            predictions[k] = values
+        predictions[served] = np.concatenate(solved)
         return predictions
 
     def moved_predictions(
-        self, X: Array, y: Array, sites: Sequence[Indices], targets: Array, responses: Array
+        self, X: Array, y: Array, sites: Sequence[Indices], targets: Array, responses: Array | None
     ) -> Array:
-        """Predict each site after moving its rows to a target with a response; NaN as above."""
+        """Predict each site after moving its rows to a target, in closed form or else as NaN."""
         predictions = np.full(len(sites), np.nan)
-        smoother, labels, usable = self._closed_form(X, y, sites)
+        smoother, labels, serves = self._closed_form(X, y, sites)
         if smoother is None:
             return predictions
         box = UnitBox.around(X, self.bounds)
-        keeps_box = ((targets >= box.lower) & (targets <= box.upper)).all(axis=1)
-        moves = [
-            k
-            for k in usable
-            if (self.bounds is not None or keeps_box[k])
-            and (len(sites[k]) == 1 or np.ptp(labels[sites[k]]) == 0)
-        ]
-        if moves:
-            rows = labels[[sites[k][0] for k in moves]]
-            predictions[moves] = smoother.moved(rows, box.scale(targets[moves]), responses[moves])
+        if self.bounds is None:
+            serves &= ((targets >= box.lower) & (targets <= box.upper)).all(axis=1)
+        # The identity moves one row of the system, so repeats must have been merged into one.
+        sizes = np.array([len(site) for site in sites])
+        rows = labels[np.concatenate(sites)[np.cumsum(sizes) - 1]]
+        moves = np.flatnonzero(serves & (np.bincount(labels)[rows] == sizes))
+        for block in blocks(len(moves), len(y), at_least=SOLVE_BLOCK):
+            some = moves[block]
+            new = None if responses is None else responses[some]
+            predictions[some] = smoother.moved(rows[some], box.scale(targets[some]), new)
         return predictions
 
     def _solve_each(self, samples: list[tuple[Array, Array]], box: UnitBox) -> Sequence[Solution]:
@@ -147,7 +148,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
 
     def _closed_form(
         self, X: Array, y: Array, folds: Sequence[Indices]
-    ) -> tuple[Smoother | None, Indices, list[int]]:
+    ) -> tuple[Smoother | None, Indices, Mask]:
         """Return the smoother, each row's place in it, and the folds that it can serve."""
         self._check_parameters()
         box, labels, (points, responses) = self._pose(X, y)
@@ -164,11 +165,10 @@ class Surrogate(RegressorMixin, BaseEstimator):
             taken, count = np.unique(fold_of * len(y) + labels[rows], return_counts=True)
             serves[taken[count < counts[taken % len(y)]] // len(y)] = False
         smoother = self._smoother(points, responses, box) if serves.any() else None
-        return smoother, labels, np.flatnonzero(serves).tolist()
+        return smoother, labels, serves
 
     def _predict(self, X: ArrayLike, return_std: bool) -> Any:
-        check_is_fitted(self)
-        queries = validate_data(self, X, dtype=float, reset=False)
+        queries = query_data(self, X)
         solution: Any = self.solution_
         predict = solution.predict_with_std if return_std else solution.predict
         results = np.empty((2 if return_std else 1, len(queries)))

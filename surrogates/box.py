@@ -1,6 +1,7 @@
 """The unit box in which every model works."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -32,7 +33,7 @@ class UnitBox:
             raise ValueError("bounds must be finite, with each lower limit before its upper limit")
         return cls(lower, upper)
 
-    @property
+    @cached_property
     def varying(self) -> Mask:
         """Which inputs have a range. One that differs only by rounding, like 0.1 + 0.2, has none."""
         return self.upper - self.lower > 1e-15 * np.abs(self.upper)

@@ -22,45 +22,45 @@ MAX_FOLD_ROWS = 1000
 class Smoother:
     """A model that is linear in y, factorised on all of its rows.
 
-    `basis` is an orthonormal basis of the unpenalised terms. `precision` is Q, or None for
-    I - basis basis'. `influence(rows, z)` returns, for each pair, the prediction at z, the weight
+    `basis` is an orthonormal basis of the unpenalised terms. `root` is R in Q = R R', or None
+    for I - basis basis'. `influence(rows, z)` returns, for each pair, the prediction at z, the weight
     w of that row's response in it, and the variance v of a new observation at z in units of 1/Q.
     """
 
     y: Array
     a: Array
     basis: Array
-    precision: Array | None
+    root: Array | None
     influence: Callable[[Indices, Array], tuple[Array, Array, Array]]
 
     def held_out(self, folds: Sequence[Indices]) -> list[Array]:
         """Predict each fold I from the other rows: its residuals solve Q[I, I] e = a[I]."""
-        predictions = [np.full(len(fold), np.nan) for fold in folds]
+        predictions: dict[int, Array] = {}
+        width = (self.basis if self.root is None else self.root).shape[1]
         for positions in positions_by_key([len(fold) for fold in folds]):
             size = len(folds[positions[0]])
-            if not 0 < size <= MAX_FOLD_ROWS:
-                continue
-            for block in blocks(len(positions), size * (size + self.basis.shape[1])):
+            for block in blocks(len(positions), size * (size + width)):
                 rows = np.array([folds[position] for position in positions[block]])
-                residuals = np.linalg.solve(self._blocks(rows), self.a[rows][..., None])[..., 0]
-                for position, values in zip(
-                    positions[block], self.y[rows] - residuals, strict=True
-                ):
-                    predictions[position] = values
-        return predictions
+                residuals = np.full(rows.shape, np.nan)
+                if size <= MAX_FOLD_ROWS:
+                    residuals = np.linalg.solve(self._blocks(rows), self.a[rows, None])[..., 0]
+                predictions.update(zip(positions[block], self.y[rows] - residuals, strict=True))
+        return [predictions[position] for position in range(len(folds))]
 
-    def moved(self, rows: Indices, points: Array, responses: Array) -> Array:
+    def moved(self, rows: Indices, points: Array, responses: Array | None) -> Array:
         """Predict each row after replacing it by the observation (point, response).
 
         Leave the row out, which misses it by `loo`. Given the other rows, the new observation
         has covariance w / Q with the row and variance v + w^2 / Q, and exceeds its prediction by
-        response - s(z) + w loo. Conditioning on it gives the result.
+        response - s(z) + w loo. Conditioning on it gives the result. Without `responses`, each is
+        the model's own prediction s(z).
         """
         q = self._blocks(rows[:, None])[:, 0, 0]
         loo = self.a[rows] / q
         predicted, w, v = self.influence(rows, points)
+        surprise = 0.0 if responses is None else responses - predicted
         with np.errstate(divide="ignore", invalid="ignore"):
-            errors = (loo * v * q - w * (responses - predicted)) / (v * q + w * w)
+            errors = (loo * v * q - w * surprise) / (v * q + w * w)
         return self.y[rows] - errors
 
     def _blocks(self, rows: Indices) -> Array:
@@ -69,7 +69,8 @@ class Smoother:
         remaining = np.eye(rows.shape[1]) - basis @ basis.mT
         overlap = basis.mT @ basis if basis.shape[2] < basis.shape[1] else basis @ basis.mT
         loses_rank = np.linalg.eigvalsh(overlap)[:, -1] > 1 - MIN_RANK_MARGIN
-        if self.precision is not None:
-            remaining = self.precision[rows[:, :, None], rows[:, None, :]]
+        if self.root is not None:
+            root = self.root[rows]
+            remaining = root @ root.mT
         remaining[loses_rank] = np.nan
         return remaining

@@ -6,13 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from surrogates.arrays import Array, Indices, blocks
+from surrogates.arrays import SOLVE_BLOCK, Array, Indices, blocks
 from surrogates.closed_forms import Smoother
 from surrogates.kernel_system import KernelSystem
 from surrogates.kernels import KERNELS, closeness, left_factor, right_factor
-
-# Triangular solves need wide blocks to run at full speed, however long the rows are.
-SOLVE_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -50,6 +47,10 @@ class KernelBasis:
             sums[block] = KERNELS[self.kernel](left[block] @ self._right) @ weights
         return sums
 
+    def own(self, points: Array) -> Array | float:
+        """Return the kernel between each point and itself."""
+        return KERNELS[self.kernel](np.zeros(1))[0]
+
     def trend(self, points: Array) -> Array:
         """Return the trend's terms: a constant, and for the thin plate the linear ones too."""
         constant = np.ones((len(points), 1))
@@ -66,13 +67,13 @@ class KernelBasis:
         system = self.system(ridge)
         if not system.is_accurate():
             return None
-        own = KERNELS[self.kernel](np.zeros(1))[0]
+        weights, coefficients = system.solve(y)
 
         def influence(sites: Indices, points: Array) -> tuple[Array, Array, Array]:
-            weights, variance = system.influence(self.rows(points), self.trend(points), own)
-            return weights @ y, weights[np.arange(len(sites)), sites], variance
+            rows, trend, own = self.rows(points), self.trend(points), self.own(points) + ridge
+            return rows @ weights + trend @ coefficients, *system.influence(sites, rows, trend, own)
 
-        return Smoother(y, system.solve(y)[0], system.basis, system.precision, influence)
+        return Smoother(y, weights, system.basis, system.root, influence)
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,8 @@ class Expansion:
     def solve(cls, basis: KernelBasis, y: Array, ridge: float) -> Self:
         """Fit `y` at the basis's points."""
         system = basis.system(ridge)
-        # Taking off one response makes a constant y exact, and a large offset harmless.
-        centred = y - y[0]
-        weights, coefficients = system.solve(centred)
-        coefficients[0] += y[0]
-        variance = max(float(weights @ centred) / len(y), 0.0)
+        weights, coefficients = system.solve(y)
+        variance = max(float(weights @ (y - y[0])) / len(y), 0.0)
         return cls(basis, system.ridge, weights, coefficients, variance)
 
     def predict(self, points: Array) -> Array:
@@ -109,6 +107,7 @@ class Expansion:
         """Add the standard deviation of a new observation, if the kernel is a correlation."""
         variance = np.empty(len(points))
         for block in blocks(len(points), len(self.weights), SOLVE_BLOCK):
-            rows, trend = self.basis.rows(points[block]), self.basis.trend(points[block])
-            variance[block] = self._system.variance(rows, trend, 1.0 + self.ridge)
+            some = points[block]
+            rows, trend = self.basis.rows(some), self.basis.trend(some)
+            variance[block] = self._system.variance(rows, trend, self.basis.own(some) + self.ridge)
         return self.predict(points), np.sqrt(self.process_variance * np.maximum(variance, 0.0))

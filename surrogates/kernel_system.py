@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from surrogates.arrays import Array
+from surrogates.arrays import Array, Indices
 from surrogates.kernels import diagonal
 
 RANK_TOLERANCE = 1e-10
@@ -56,41 +56,54 @@ class KernelSystem:
         self.pushed_basis = K @ self.basis + self.ridge * self.basis
 
     def solve(self, y: Array) -> tuple[Array, Array]:
-        """Return the kernel weights and the trend's coefficients."""
-        weights = self._project(lapack.dpotrs(self.factor, self._project(y), lower=1)[0])
-        return weights, self.to_basis @ (y @ self.basis - weights @ self.pushed_basis)
+        """Return the kernel weights and the trend's coefficients, of which the constant is first."""
+        # Taking off one response makes a constant y exact, and a large offset harmless.
+        shifted = y - y[0]
+        weights = self._project(lapack.dpotrs(self.factor, self._project(shifted), lower=1)[0])
+        coefficients = self.to_basis @ (shifted @ self.basis - weights @ self.pushed_basis)
+        coefficients[0] += y[0]
+        return weights, coefficients
 
     @cached_property
-    def precision(self) -> Array:
-        """Q, the leading n x n block of the system's inverse."""
-        root = self._project(lapack.dtrtri(self.factor, lower=1)[0].T)
-        return root @ root.T
+    def root(self) -> Array:
+        """R such that R R' is Q, the leading n x n block of the system's inverse."""
+        root = lapack.dtrtri(self.factor, lower=1)[0]
+        return blas.dgemm(-1.0, root @ self.basis, self.basis, 1.0, root, 0, 1, 1).T
 
     def is_accurate(self) -> bool:
         """Whether identities in Q match refitting."""
-        return not self.raised and self.size * np.trace(self.precision) < MAX_CONDITION
+        return not self.raised and self.size * np.vdot(self.root, self.root) < MAX_CONDITION
 
     def variance(self, kernel: Array, trend: Array, own: Array | float) -> Array:
         """Return k(z, z) - b' inv(A) b for m points z, with b = [kernel row, trend row].
 
-        `kernel` is (m, n), `trend` is (m, p) and `own` is k(z, z).
+        `kernel` is (m, n) and is overwritten, `trend` is (m, p), and `own` is k(z, z).
         """
         return self._whiten(kernel, trend, own)[0]
 
-    def influence(self, kernel: Array, trend: Array, own: float) -> tuple[Array, Array]:
-        """Return each response's weight in each prediction, (m, n), and `variance` plus ridge."""
+    def influence(
+        self, rows: Indices, kernel: Array, trend: Array, own: Array | float
+    ) -> tuple[Array, Array]:
+        """Return the weight of one row's response in each prediction, and `variance`."""
         variance, whitened = self._whiten(kernel, trend, own)
-        free = blas.dtrsm(1.0, self.factor, whitened, lower=1, trans_a=1)
-        weights = trend @ self.to_basis @ self.basis.T + self._project(free).T
-        return weights, variance + self.ridge
+        through_trend = np.vecdot(trend @ self.to_basis, self.basis[rows])
+        return through_trend + np.vecdot(self.root[rows], whitened), variance
 
     def _whiten(self, kernel: Array, trend: Array, own: Array | float) -> tuple[Array, Array]:
         # Start from the smallest weights that reproduce the trend, then correct them freely.
-        coordinates = trend @ self.to_basis
-        remainder = kernel - coordinates @ self.pushed_basis.T
-        start = own - (((kernel + remainder) @ self.basis) * coordinates).sum(axis=1)
-        whitened = blas.dtrsm(1.0, self.factor, self._project(remainder.T), lower=1)
-        return start - np.einsum("ij,ij->j", whitened, whitened), whitened
+        coordinates, along_trend = trend @ self.to_basis, kernel @ self.basis
+        left_over = along_trend - coordinates @ (self.pushed_basis.T @ self.basis)
+        start = own - np.vecdot(along_trend + left_over, coordinates)
+        remainder = blas.dgemm(
+            -1.0,
+            np.hstack([self.pushed_basis, self.basis]),
+            np.hstack([coordinates, left_over]).T,
+            beta=1.0,
+            c=kernel.T,
+            overwrite_c=1,
+        )
+        whitened = blas.dtrsm(1.0, self.factor, remainder, lower=1, overwrite_b=1).T
+        return start - np.vecdot(whitened, whitened), whitened
 
     def _project(self, vectors: Array) -> Array:
         return vectors - self.basis @ (self.basis.T @ vectors)

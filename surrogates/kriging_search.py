@@ -4,16 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surrogates.arrays import Array, Indices
+from surrogates.arrays import Array, Indices, blocks
 from surrogates.kernels import diagonal
 from surrogates.likelihood import Correlation, Likelihood
 from surrogates.newton import minimise
 
 # Always on the diagonal: about the rounding error of a factorisation.
 JITTER = 1e-13
-THETA_SUMS = np.array([0.3, 1.2, 5.0, 20.0, 80.0, 320.0])
+THETA_SUMS = np.array([0.6, 3.0, 15.0, 75.0])
 START_NUGGET = 1e-3
 MAX_NUGGET = 100.0
+
+
+def _starts(inputs: int) -> Array:
+    """Return the thetas to screen: equal ones, and with few inputs also each input leading."""
+    equal = np.outer(THETA_SUMS / inputs, np.ones(inputs))
+    if not 1 < inputs <= 3:
+        return equal
+    leading = 0.05 + np.eye(inputs)
+    return np.vstack([equal, 5.0 * leading, 30.0 * leading])
 
 
 @dataclass(frozen=True)
@@ -30,17 +39,20 @@ class KrigingSearch:
 
     def run(self, lowest: Array, highest: Array) -> tuple[Array, Array]:
         """Return theta (B, d), within the given limits of that shape, and the nuggets (B,)."""
-        count, _, inputs = self.points.shape
+        count, rows, inputs = self.points.shape
         lower, upper = np.log(lowest), np.log(highest)
-        starts = np.clip(np.log(THETA_SUMS / inputs)[:, None, None], lower, upper)
+        starts = np.log(_starts(inputs))[:, None].clip(lower, upper)
         if self.nugget is None:
             lower, upper, starts = (
                 np.insert(logs, inputs, np.log(nugget), axis=-1)
                 for logs, nugget in ((lower, JITTER), (upper, MAX_NUGGET), (starts, START_NUGGET))
             )
         everyone = np.arange(count)
-        values = [self._factorise(everyone, start)[1].value for start in starts]
-        start = starts[np.argmin(values, axis=0), everyone]
+        problems, logs = np.tile(everyone, len(starts)), np.concatenate(starts)
+        values = np.concatenate(
+            [self._factorise(problems[b], logs[b])[1].value for b in blocks(len(logs), rows**2)]
+        )
+        start = starts[values.reshape(-1, count).argmin(axis=0), everyone]
         best = np.exp(minimise(self.objective, start, lower, upper)[0])
         return best[:, :inputs], best[:, -1] if self.nugget is None else np.full(count, self.nugget)
 

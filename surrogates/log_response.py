@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from surrogates.arrays import Array, Indices
 from surrogates.protocol import (
@@ -20,6 +19,7 @@ from surrogates.protocol import (
     size_refusal,
     with_bounds,
 )
+from surrogates.validation import query_data, training_data
 
 
 def _log(y: Array) -> Array:
@@ -40,14 +40,13 @@ class LogResponse(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to inputs `X`, shape (n, d), and positive responses `y`, shape (n,)."""
-        inputs, responses = validate_data(self, X, y, dtype=float, y_numeric=True)
+        inputs, responses = training_data(self, X, y)
         self.estimator_ = self._inner().fit(inputs, _log(responses))
         return self
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """Return the predictions, shape (m,), and on request their standard deviations."""
-        check_is_fitted(self)
-        queries = validate_data(self, X, dtype=float, reset=False)
+        queries = query_data(self, X)
         if not return_std:
             return np.exp(self.estimator_.predict(queries))
         logs, std = self.estimator_.predict(queries, return_std=True)
@@ -71,9 +70,9 @@ class LogResponse(RegressorMixin, BaseEstimator):
         logged = [Refit(refit.X, _log(refit.y), refit.queries) for refit in refits]
         return [np.exp(logs) for logs in refit_predictions(self._inner(), logged)]
 
-    def held_out_predictions(self, X: Array, y: Array, folds: Sequence[Indices]) -> list[Array]:
+    def held_out_predictions(self, X: Array, y: Array, folds: Sequence[Indices]) -> Array:
         """Pass on the inner model's closed form."""
-        return [np.exp(logs) for logs in held_out_shortcut(self._inner(), X, _log(y), folds)]
+        return np.exp(held_out_shortcut(self._inner(), X, _log(y), folds))
 
     def _inner(self) -> Regressor:
         return with_bounds(self.estimator, self.bounds)

@@ -11,8 +11,9 @@ from surrogates.kernels import diagonal
 Objective = Callable[[Indices, Array], tuple[Array, Array, Array]]
 
 MAX_STEPS = 60
-TOLERANCE = 0.01  # in log-likelihood: far less than data can tell apart
+TOLERANCE = 0.03  # in log-likelihood: far less than data can tell apart
 LONGEST_STEP = 2.0
+LEAST_DAMPING = 0.03
 
 
 def minimise(
@@ -21,27 +22,28 @@ def minimise(
     """Minimise each row of `start` within its limits; return parameters, values and Hessians.
 
     No problem's path depends on another's, so a fit is the same alone and in a batch of folds.
+    The last step, which promises less than `tolerance`, is taken without another evaluation.
     """
     active = np.arange(len(start))
     x = start.copy()
     value, gradient, hessian = objective(active, x)
     caution = np.ones(len(x))
     for _ in range(MAX_STEPS):
-        here, g = x[active], gradient[active]
-        free = np.where(g > 0, here > lower[active], here < upper[active])
-        g = g * free
+        here, g, low, high = x[active], gradient[active], lower[active], upper[active]
+        free = np.where(g > 0, here > low, here < high)
+        g *= free
         damped = hessian[active] * (free[:, :, None] & free[:, None, :])
         # Damping by the gradient bounds the step along flat directions, and fades at the optimum.
-        diagonal(damped)[:] += caution[active, None] * (np.abs(g) / LONGEST_STEP + DAMP)
-        step = -np.linalg.solve(damped, g[..., None])[..., 0]
-        trial = np.clip(
-            here + np.clip(step, -LONGEST_STEP, LONGEST_STEP), lower[active], upper[active]
-        )
-        promise = -0.5 * np.vecdot(g, step)
+        diagonal(damped)[:] += caution[active, None] * (np.abs(g) / LONGEST_STEP + LEAST_DAMPING)
+        step = np.linalg.solve(damped, g[..., None])[..., 0]
+        promise = 0.5 * np.vecdot(g, step)
+        trial = (here - step.clip(-LONGEST_STEP, LONGEST_STEP)).clip(low, high)
         going = promise > tolerance
-        if not going.any():
-            break
-        active, trial, promise = active[going], trial[going], promise[going]
+        if not going.all():
+            x[active[~going]] = trial[~going]
+            active, trial, promise = active[going], trial[going], promise[going]
+            if not len(active):
+                break
         new_value, new_gradient, new_hessian = objective(active, trial)
         gain = value[active] - new_value
         better = gain > 0
@@ -50,6 +52,3 @@ def minimise(
         x[moved], value[moved] = trial[better], new_value[better]
         gradient[moved], hessian[moved] = new_gradient[better], new_hessian[better]
     return x, value, hessian
-
-
-DAMP = 0.1

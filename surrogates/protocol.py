@@ -59,13 +59,11 @@ def refit_predictions(model: Regressor, refits: Sequence[Refit]) -> list[Array]:
     ]
 
 
-def held_out_shortcut(
-    model: Regressor, X: Array, y: Array, folds: Sequence[Indices]
-) -> list[Array]:
-    """Predict each fold from all other rows without refitting; NaN where the model cannot."""
+def held_out_shortcut(model: Regressor, X: Array, y: Array, folds: Sequence[Indices]) -> Array:
+    """Predict the rows of each fold in turn without refitting; NaN where the model cannot."""
     if folds and hasattr(model, "held_out_predictions"):
         return model.held_out_predictions(X, y, folds)
-    return [np.full(len(fold), np.nan) for fold in folds]
+    return np.full(sum(map(len, folds)), np.nan)
 
 
 def move_shortcut(
@@ -74,9 +72,12 @@ def move_shortcut(
     y: Array,
     sites: Sequence[Indices],
     targets: Array,
-    responses: Array,
+    responses: Array | None,
 ) -> Array:
-    """Predict each site after moving its rows to a target with a response; NaN as above."""
+    """Predict each site after moving its rows to a target; NaN as above.
+
+    The moved rows take `responses`, or without them the model's own predictions.
+    """
     if hasattr(model, "moved_predictions"):
         return model.moved_predictions(X, y, sites, targets, responses)
     return np.full(len(sites), np.nan)

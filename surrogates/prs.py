@@ -95,8 +95,7 @@ class _LeastSquares:
         if interpolates:
             # Then it is a kernel model, whose kernel is the inner product of the terms.
             root = self.basis * inverse_singular
-            precision = root @ root.T
-            return Smoother(self.y, precision @ self.centred, constant, precision, influence)
+            return Smoother(self.y, root @ (self.centred @ root), constant, root, influence)
         residuals = self.centred - self.basis @ (self.centred @ self.basis)
         return Smoother(self.y, residuals, np.hstack([constant, self.basis]), None, influence)
 

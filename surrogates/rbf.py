@@ -64,7 +64,9 @@ class RBF(Surrogate):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to inputs `X`, shape (n, d), and responses `y`, shape (n,)."""
         super().fit(X, y)
-        if self.smoothing == 0:
+        # A miss comes from a raised ridge or from rounding, and either needs huge weights.
+        worst = (self.solution_.ridge + 1e-13) * np.abs(self.solution_.weights).sum()
+        if self.smoothing == 0 and worst > TOLERATED_MISS * np.ptp(np.asarray(y, dtype=float)):
             _, _, (points, responses) = self._pose(
                 np.asarray(X, dtype=float), np.asarray(y, dtype=float).ravel()
             )

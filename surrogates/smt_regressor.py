@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from surrogates.arrays import blocks
 from surrogates.base import kernel_size_refusal
+from surrogates.validation import query_data, training_data
 
 
 class SmtRegressor(RegressorMixin, BaseEstimator):
@@ -23,17 +23,16 @@ class SmtRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train a silent copy of the model."""
-        inputs, responses = validate_data(self, X, y, dtype=float, y_numeric=True)
+        inputs, responses = training_data(self, X, y)
         self.rows_, self.model_ = len(inputs), copy.deepcopy(self.model)
         self.model_.options["print_global"] = False
-        self.model_.set_training_values(inputs, responses.astype(float))
+        self.model_.set_training_values(inputs, responses)
         self.model_.train()
         return self
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """Return the predictions, shape (m,), and on request their standard deviations."""
-        check_is_fitted(self)
-        queries = validate_data(self, X, dtype=float, reset=False)
+        queries = query_data(self, X)
         # smt holds an array of queries x rows x inputs.
         parts = [queries[b] for b in blocks(len(queries), self.rows_ * queries.shape[1], 256)]
         mean = np.concatenate([self.model_.predict_values(part) for part in parts]).ravel()
