@@ -37,6 +37,17 @@ def has_ended(process):
         return True
 
 
+def loopback_cluster(workers):
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        # Without a dashboard the scheduler still serves HTTP, so that too is kept on loopback.
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+    )
+
+
 @pytest.fixture
 def plain(run, tmp_path, capfd):
     """Writes study.toml, and gives its trials.csv from an undisturbed run."""
@@ -87,18 +98,19 @@ def test_a_dask_run_that_loses_a_worker_gives_the_same_rows(plain, tmp_path, mon
         return submit(workers, work, item)
 
     monkeypatch.setattr(cluster.ClusterWorkers, "submit", submit_without_the_file)
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-        local_directory=tmp_path / "dask",
-    ) as dask:
+    with loopback_cluster(2) as dask:
         options = {"scheduler": dask.scheduler_address, "report": False}
         run = run_study(tmp_path / "study.toml", tmp_path / "cluster", **options)
     assert (tmp_path / "die-taken").exists()
     assert trials_csv(run) == plain
+
+
+def test_losing_the_scheduler_is_one_clear_error():
+    with loopback_cluster(0) as dask:
+        workers = cluster.ClusterWorkers(dask.scheduler_address)
+        future = workers.submit(abs, 1)
+    with closing(workers), pytest.raises(InputError, match="lost the Dask scheduler"):
+        future.result(timeout=60)
 
 
 def test_a_dask_worker_with_other_code_refuses_work():
