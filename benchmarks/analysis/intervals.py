@@ -15,7 +15,7 @@ REPLICATES = 2000
 # With fewer designs in a cell, a bootstrap interval is too rough to rest a conclusion on.
 MIN_DESIGNS = 5
 _Z = NormalDist().inv_cdf(0.975)
-_BLOCK = 250_000  # draws held in memory at once
+_BLOCK = 50_000  # draws held in memory at once
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,9 @@ def percentile(bootstrapped: np.ndarray) -> Interval:
     replicates = bootstrapped[1:][np.isfinite(bootstrapped[1:])]
     if len(replicates) < 0.975 * REPLICATES:
         return _rounded(bootstrapped[0])
-    return _rounded(bootstrapped[0], *np.quantile(replicates, [0.025, 0.975]))
+    value, (low, high) = bootstrapped[0], np.quantile(replicates, [0.025, 0.975])
+    # The replicates of a step function, such as a rank of averages, can all miss its value.
+    return _rounded(value, min(low, value), max(high, value))
 
 
 def _rounded(*numbers: float) -> Interval:

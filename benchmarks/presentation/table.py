@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import fill
 from typing import TYPE_CHECKING, BinaryIO
 
 import rich.box
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PROSE_LENGTH = 32  # a column with a longer cell is wrapped
-_ROWS_PER_PAGE = 40
+_LINES_PER_PAGE = 40
+_COLUMNS = 80
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,23 @@ def to_terminal(table: Table) -> rich.console.Group:
     grid = rich.table.Table(
         box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
-    for column, name in enumerate(table.header):
+    rows = [[_terminal_cell(cell) for cell in row] for row in table.cells]
+    header = [plain_text(name) for name in table.header]
+    widths = [max((len(row[i]) for row in rows), default=1) for i in range(len(header))]
+    if sum(max(len(name), w) + 2 for name, w in zip(header, widths, strict=True)) > _COLUMNS + 2:
+        # Break the headings, once, before Rich breaks every row.
+        header = [
+            fill(name, max(width, 8), break_long_words=False)
+            for name, width in zip(header, widths, strict=True)
+        ]
+    for column, name in enumerate(header):
         grid.add_column(
-            Text(plain_text(name)),
+            Text(name),
             justify="left" if column < table.labels else "right",
             overflow="fold",
         )
-    for row in table.cells:
-        grid.add_row(*map(_terminal_cell, row))
+    for row in rows:
+        grid.add_row(*row)
     note = [Text(plain_text(table.note), style="dim")] if table.note else []
     return rich.console.Group(Text(plain_text(table.title), style="bold"), grid, *note)
 
@@ -100,18 +111,18 @@ def _markdown_cell(cell: Cell) -> str:
 def to_latex(table: Table, label: str) -> str:
     """Return a LaTeX table that `\\ref{tab:LABEL}` refers to.
 
-    It needs the packages booktabs and graphicx, and longtable if it has over 40 rows.
+    It needs the packages booktabs and graphicx, and longtable if it may pass a page.
     """
     prose = table.prose_columns
+    wrapped = f"p{{{0.38 if len(prose) <= 2 else 0.76 / len(prose):.2f}\\linewidth}}"
     columns = "".join(
-        f"p{{{0.6 / len(prose):.2f}\\linewidth}}" if i in prose else "lr"[i >= table.labels]
-        for i in range(len(table.header))
+        wrapped if i in prose else "lr"[i >= table.labels] for i in range(len(table.header))
     )
     title = latex_text(table.title)
     caption = f"\\caption[{title}]{{{title}. {latex_text(table.note)}}}\\label{{tab:{label}}}"
     head = [r"\toprule", " & ".join(map(latex_text, table.header)) + r" \\", r"\midrule"]
     body = [" & ".join(map(_latex_cell, row)) + r" \\" for row in table.cells]
-    if len(body) > _ROWS_PER_PAGE:
+    if len(body) * (5 if prose else 1) > _LINES_PER_PAGE:
         lines = [
             r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
             f"\\begin{{longtable}}{{{columns}}}",

@@ -14,6 +14,7 @@ _LATEX = str.maketrans(
     | {char: f"{{{char}}}" for char in "[]*"}
     | {char: f"${char}$" for char in "<>|"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"²": "$^2$", "³": "$^3$"}
     | {
         chr(code): "o" if name == "omicron" else f"$\\{name}$"
         for code, name in enumerate(_GREEK_NAMES.split(), start=0x3B1)

@@ -26,7 +26,7 @@ def answer(results: Results) -> list[str]:
         paragraphs.append(_best_model(results, results.ratios))
     if results.has_rates:
         paragraphs += _best_method(results)
-    elif not paragraphs:
+    elif not any(paragraphs):
         paragraphs.append("No pooled trial had two tested candidates, so there are no rates.")
     return [text for text in [*paragraphs, _caveats(results)] if text]
 

@@ -53,7 +53,7 @@ def table_exhibits(results: Results) -> list[TableExhibit]:
 def figure_exhibits(results: Results) -> list[FigureExhibit]:
     """Draw the study's figures."""
     # Imported here so that tables and the terminal summary do not wait for matplotlib.
-    from benchmarks.report import heat_maps, illustrations, plots
+    from benchmarks.report import heat_maps, plots
 
     cells = results.trials.cells.iloc[results.accuracy.pooled_cells]
     found = []
@@ -66,6 +66,8 @@ def figure_exhibits(results: Results) -> list[FigureExhibit]:
     if results.ratios is not None:
         found.append(plots.delivered(results, results.ratios))
     if results.run.study.claims:
+        from benchmarks.report import illustrations  # loads the models too
+
         found += [illustrations.misleading_ranking(), illustrations.moved_point()]
     return found
 

@@ -34,7 +34,7 @@ def misleading_ranking() -> FigureExhibit:
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     note = (
         "These five points on Forrester's function were chosen to show that LOO-CV can mislead; "
-        f"they are no evidence of how often it does. The best model is {r2[0]}, which LOO-CV "
+        f"they say nothing of either method in general. The best model is {r2[0]}, which LOO-CV "
         f"ranks {loo.index(r2[0]) + 1} of 4. LOO-CV picks {loo[0]} and MOA-CV {moa[0]}."
     )
     return FigureExhibit("loo_misleads", "A chosen example in which LOO-CV misleads", note, figure)

@@ -14,11 +14,11 @@ from benchmarks.analysis.delivered import overall_ratios
 from benchmarks.analysis.trials import ALL
 from benchmarks.presentation.style import COLOURS, INK, MARKERS, MUTED, new_figure, styled
 from benchmarks.presentation.text import figure_text
-from benchmarks.report.exhibits import FigureExhibit, baseline_note, size_label
+from benchmarks.report.exhibits import FigureExhibit, size_label
 from benchmarks.report.model_tables import ratio_note
 
 _MAX_LINES = 4  # more methods get a row each, where lines would tangle
-_BASELINE_DASHES = {RANDOM: ":", FIXED: "--"}
+_BASELINES = {RANDOM: ("at random", ":"), FIXED: ("kriging best, prs worst", "--")}
 
 
 @styled()
@@ -34,15 +34,15 @@ def rate_by_size(results: Results) -> FigureExhibit:
         series = (_lines if few else _rows)(axes, rates, f"{end}_rate")
         axes.label_outer()
     labels = [figure_text(label) for label in series]
-    figure.legend(series.values(), labels, loc="outside upper center", ncols=min(len(labels), 6))
-    note = f"Pooled over functions, with 95% Wilson intervals. {baseline_note(rates['method'])}"
+    figure.legend(series.values(), labels, loc="outside upper center", ncols=min(len(labels), 4))
+    note = "Pooled over functions, with 95% Wilson intervals, beside baselines that use no data."
     return FigureExhibit("rate_by_size", "Accuracy against sample size", note, figure)
 
 
 def _lines(axes: Axes, rates: pd.DataFrame, column: str) -> dict[str, Any]:
     sizes = rates["size"].unique()
     at = sizes.astype(float)
-    methods = [name for name in rates["method"].unique() if name not in _BASELINE_DASHES]
+    methods = [name for name in rates["method"].unique() if name not in _BASELINES]
     series: dict[str, Any] = {}
     for i, (name, rows) in enumerate(rates.groupby("method", sort=False)):
         value, bars = _bars(rows, column, 100)
@@ -50,8 +50,8 @@ def _lines(axes: Axes, rates: pd.DataFrame, column: str) -> dict[str, Any]:
             nudge = 0.02 * np.ptp(at) * (i - (len(methods) - 1) / 2)
             series[name] = axes.errorbar(at + nudge, value, bars, elinewidth=0.9, **_look(i))
         else:
-            dashes = _BASELINE_DASHES[name]
-            (series[name],) = axes.plot(at, value, dashes, color=MUTED, linewidth=1.1)
+            label, dashes = _BASELINES[name]
+            (series[label],) = axes.plot(at, value, dashes, color=MUTED, linewidth=1.1)
     axes.set_xticks(at, [size_label(size) for size in sizes])
     axes.set(ylim=(-2, 102), xlabel="Samples, for n inputs", ylabel="% of trials")
     axes.grid(axis="y")
@@ -67,7 +67,7 @@ def _rows(axes: Axes, rates: pd.DataFrame, column: str) -> dict[str, Any]:
         series[size_label(size)] = axes.errorbar(
             value, at, xerr=bars, linestyle="", elinewidth=0.9, markersize=3.5, **_look(i)
         )
-    _name_rows(axes, names)
+    _name_rows(axes, [_BASELINES[name][0] if name in _BASELINES else name for name in names])
     axes.set(xlim=(-2, 102), xlabel="% of trials")
     return series
 
@@ -91,8 +91,9 @@ def delivered(results: Results, ratios: pd.DataFrame) -> FigureExhibit:
     )
     _name_rows(axes, overall["model"])
     axes.set_xscale("log")
+    left, right = axes.get_xlim()
     axes.xaxis.set(
-        major_locator=LogLocator(2, numticks=10),
+        major_locator=LogLocator(2, (1, 1.5) if right < 30 * left else (1,), numticks=10),
         major_formatter=FormatStrFormatter("%.3g"),
         minor_locator=NullLocator(),
     )

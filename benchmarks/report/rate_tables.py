@@ -99,7 +99,7 @@ def measures(results: Results) -> TableExhibit:
     return TableExhibit("measures", table, data)
 
 
-def _overall_cells(row: pd.Series) -> list[Cell]:
+def _overall_cells(row: pd.Series) -> list[Cell | str]:
     return [
         with_interval(interval_of(row, "best_rate"), PERCENT),
         with_interval(interval_of(row, "worst_rate"), PERCENT),
@@ -112,7 +112,7 @@ def differences(results: Results) -> TableExhibit:
     data, methods = results.accuracy.differences, results.trials.methods
     by_size = len(methods) <= 3 and data["size"].nunique() > 2
     shown = data[(data["size"] == ALL) | (by_size & data["method"].isin(methods))]
-    rows = [
+    rows: list[list[Cell | str]] = [
         [
             f"{row['method']} vs {row['against']}"
             + ("" if row["size"] == ALL else f", {size_label(row['size'])}"),
