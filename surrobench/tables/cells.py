@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from math import nan
 from typing import NamedTuple
 
@@ -111,7 +113,7 @@ class NumberFormat:
             return [cell.replace(",", ".") for cell in cells]
         return cells if self._mark == "." else None
 
-    @property
+    @cached_property
     def _mark(self) -> str | None:
         return self.stated or (None if len(self.seen) > 1 else max(self.seen, default="."))
 
@@ -119,6 +121,9 @@ class NumberFormat:
         """The cell's value, or nan if it is missing. A word raises ValueError."""
         if isinstance(cell, StoredNumber):
             return float(cell)
+        if self._mark == "." and "_" not in cell:
+            with suppress(ValueError):
+                return float(cell)
         text = cell.strip()
         values = readings(text)
         if self.stated in values:

@@ -47,7 +47,7 @@ def matching_indices(table: Table, names: Sequence[str]) -> list[int]:
     """The indices of the columns with these names. Other units are another name."""
     indices = []
     for name in names:
-        index = _named(table, name, [str, fold])
+        index = _named(table, name, [fold])
         if index is None and not table.has_header:
             raise InputError(f"{table.path} has no header: add one that names {listing(names)}")
         if index is None or index in indices:
@@ -64,9 +64,11 @@ def matching_columns(table: Table, names: Sequence[str]) -> np.ndarray:
 
 
 def _named(table: Table, name: str, forms: list[Callable[[str], str]]) -> int | None:
-    """The column that matches under the strictest of `forms` that matches any."""
+    """The column of exactly this name, or else the one whose name matches in one of `forms`."""
+    if name in table.names:
+        return table.names.index(name)
+    key = fold(name)
     for form in forms:
-        key = name if form is str else fold(name)
         for choices in ([[own] for own in table.names], table.aliases):
             found = [index for index, texts in enumerate(choices) if key in map(form, texts)]
             if len(found) > 1:
@@ -82,7 +84,7 @@ def _without_unit(name: str) -> str:
 
 
 def _column(table: Table, text: str) -> int | None:
-    named = _named(table, text, [str, fold, _without_unit])
+    named = _named(table, text, [fold, _without_unit])
     match = re.fullmatch(r"(?:column)?([0-9]{1,9})", fold(text))
     if not match or not 1 <= int(match[1]) <= len(table.names):
         return named

@@ -3,17 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 from math import inf
+from typing import Any
 
 import charset_normalizer
 
 from benchmarks.errors import InputError
 from surrobench.tables.cells import SPREADSHEET_ERROR, Row, is_number
-from surrobench.tables.limits import MAX_LINE_LENGTH, check_limit
+from surrobench.tables.limits import MAX_LINE_LENGTH, exceeded
 from surrobench.tables.table import ReadOptions
 
 SAMPLE_BYTES = 1 << 20
@@ -28,8 +29,9 @@ _COMMENT = re.compile(rf"\s*(?!{SPREADSHEET_ERROR})(?:#+|%+|//|```|sep=(?=.$))")
 def text_rows(file: io.BufferedReader, options: ReadOptions) -> Iterator[Row]:
     """Split a file, opened with a buffer of SAMPLE_BYTES, one line at a time."""
     lines = _lines(file, options.encoding or _encoding(file.peek()))
-    sample = list(islice(lines, SAMPLE_LINES))
-    delimiter = options.delimiter or _delimiter(sample)
+    above = options.header or 0
+    sample = list(islice(lines, above + SAMPLE_LINES))
+    delimiter = options.delimiter or _delimiter(sample[above:])
     delimiter = _DELIMITER_NAMES.get(delimiter, delimiter)
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"--delimiter must be tab, space or one character, not {delimiter!r}")
@@ -52,7 +54,8 @@ def _lines(file: io.BufferedReader, encoding: str) -> Iterator[str]:
     try:
         with io.TextIOWrapper(file, encoding) as text:
             for line in iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""):
-                check_limit(len(line), MAX_LINE_LENGTH, "characters in a line")
+                if len(line) > MAX_LINE_LENGTH:
+                    raise exceeded(MAX_LINE_LENGTH, "characters in a line")
                 yield line.lstrip("\ufeff")
     except LookupError:
         raise InputError(f"--encoding {encoding!r} is not a known text encoding") from None
@@ -60,37 +63,52 @@ def _lines(file: io.BufferedReader, encoding: str) -> Iterator[str]:
         raise InputError(f"it is not {encoding} text: give --encoding, such as cp1252") from None
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _split(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     dialect = csv.reader((), delimiter=delimiter, skipinitialspace=True, strict=True).dialect
-    numbered = enumerate(lines, start=1)
-    following = (line for _, line in numbered)  # A quoted cell may go on over several lines.
-    for number, line in numbered:
-        try:
-            if marker := _COMMENT.match(line):
-                cells = next(csv.reader([line[marker.end() :]], dialect, strict=False))
-            else:
-                cells = next(csv.reader(chain([line], following), dialect))
-        except csv.Error as error:
-            raise InputError(f"line {number} has a misplaced or unclosed quote ({error})") from None
-        yield Row(number, cells, marker is not None)
+    numbers = count(1)
+    while batch := list(islice(lines, 256)):
+        text = "".join(batch)
+        if any(mark in text for mark in ('"', "#", "%", "//", "```", "sep=")):
+            # A quoted cell may go on over several lines, even past the batch.
+            pending = zip(batch, numbers, strict=False)
+            following = chain(pending, zip(lines, numbers, strict=False))
+            for line, number in pending:
+                yield _row(number, line, (more for more, _ in following), dialect)
+        else:
+            for cells, number in zip(csv.reader(batch, dialect), numbers, strict=False):
+                yield Row(number, cells)
+
+
+def _row(number: int, line: str, following: Iterator[str], dialect: Any) -> Row:
+    try:
+        if marker := _COMMENT.match(line):
+            return Row(
+                number, next(csv.reader([line[marker.end() :]], dialect, strict=False)), True
+            )
+        return Row(number, next(csv.reader(chain([line], following), dialect)))
+    except csv.Error as error:
+        raise InputError(f"line {number} has a misplaced or unclosed quote ({error})") from None
 
 
 def _delimiter(sample: list[str]) -> str:
     """The first delimiter that finds about as many rows of numbers as any other."""
     counts = {delimiter: _count_numeric_rows(sample, delimiter) for delimiter in _DELIMITERS}
-    enough = max(1, max(counts.values()) / 2)
-    return next((delimiter for delimiter, count in counts.items() if count >= enough), ",")
+    lone_numbers = sum(is_number(line) and len(line.split()) == 1 for line in sample)
+    most = max(counts.values())
+    if lone_numbers >= most:
+        return ","
+    return next(delimiter for delimiter in _DELIMITERS if 2 * counts[delimiter] >= most)
 
 
 def _count_numeric_rows(sample: list[str], delimiter: str) -> int:
-    count = 0
+    rows = 0
     with suppress(InputError):
-        for _, cells, is_comment in _split(sample, delimiter):
+        for _, cells, is_comment in _split(iter(sample), delimiter):
             if not is_comment and len(cells) > 1 and any(map(is_number, cells)):
-                count += delimiter in ";|" or not any(map(_is_several_numbers, cells))
-    return count
+                rows += delimiter in ";|" or not any(map(_is_several_numbers, cells))
+    return rows
 
 
 def _is_several_numbers(cell: str) -> bool:

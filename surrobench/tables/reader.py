@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import cast
 
 from benchmarks.errors import InputError
 from surrobench.tables import limits
@@ -17,7 +18,8 @@ from surrobench.tables.names import column_names, descriptions
 from surrobench.tables.table import ReadOptions, Table, line_list
 from surrobench.tables.workbook import SIGNATURES, sheet_rows
 
-BLOCK_CELLS = 100_000
+HEAD_CELLS = 30_000
+BLOCK_CELLS = 50_000
 
 
 def read_table(path: str | os.PathLike[str], options: ReadOptions | None = None) -> Table:
@@ -41,8 +43,7 @@ def read_blocks(
 
 def _blocks(path: Path, options: ReadOptions, limited: bool) -> Iterator[Table]:
     try:
-        raw: io.RawIOBase = io.FileIO(path)
-        with io.BufferedReader(raw, SAMPLE_BYTES) as file:
+        with cast(io.BufferedReader, path.open("rb", SAMPLE_BYTES)) as file:
             is_workbook = file.peek().startswith(SIGNATURES)
             if limited or is_workbook:
                 check_limit(path.stat().st_size, limits.MAX_BYTES, "bytes")
@@ -63,10 +64,7 @@ def _blocks(path: Path, options: ReadOptions, limited: bool) -> Iterator[Table]:
 def _tables(
     path: str, rows: Iterator[Row], options: ReadOptions, is_workbook: bool
 ) -> Iterator[Table]:
-    head = []
-    for row in islice(rows, HEAD_ROWS + (options.header or 0)):
-        check_limit(filled_width(row.cells), limits.MAX_COLUMNS, "columns")
-        head.append(row)
+    head = _head(rows, options.header or 0)
     layout = find_layout(head, options.header)
     if is_workbook:  # Its rows cannot be ragged, and any of them may have a remark on the right.
         layout = replace(layout, width=layout.fields)
@@ -83,12 +81,26 @@ def _tables(
         if disabled := [row.line for row in block if row.is_comment and _is_disabled(row, layout)]:
             notes += (f"skipped as comments, though they look like runs: {line_list(disabled)}",)
         if runs:
+            lines, cells, _ = zip(*runs, strict=True)
             # Rows differ in length only beyond the layout's width.
-            columns = tuple(zip(*(row.cells for row in runs), strict=False))[: layout.width]
-            lines = tuple(row.line for row in runs)
+            columns = tuple(zip(*cells, strict=False))[: layout.width]
             named = layout.header is not None
             yield Table(path, options, names, aliases, named, number_format, columns, lines, notes)
             notes = ()
+
+
+def _head(rows: Iterator[Row], header_line: int) -> list[Row]:
+    """Enough rows to tell the layout from."""
+    head = []
+    cells = 0
+    for row in islice(rows, header_line + HEAD_ROWS):
+        width = filled_width(row.cells)
+        check_limit(width, limits.MAX_COLUMNS, "columns")
+        head.append(row)
+        cells += width if row.line > header_line else 0
+        if cells > HEAD_CELLS:
+            break
+    return head
 
 
 def _is_disabled(comment: Row, layout: Layout) -> bool:
@@ -103,7 +115,9 @@ def _is_run(row: Row, layout: Layout, described: dict[str, str]) -> bool:
         if any(described.get(name, text) != text for name, text in descriptions([row]).items()):
             raise _changed_columns(line)
         return False
-    is_regular = len(cells) == layout.fields and not "".join(cells[layout.width :]).strip()
+    is_regular = len(cells) == layout.fields and (
+        layout.width == layout.fields or not "".join(cells[layout.width :]).strip()
+    )
     if is_regular and cells[layout.numeric[0]].lstrip("+-")[:1].isdigit():
         return True
 

@@ -94,7 +94,8 @@ def _rest(table: Table, others: list[int]) -> tuple[list[int], list[str]]:
 
 def _unused_factors(table: Table, unused: list[int]) -> Iterator[str]:
     for index in unused:
-        if not table.is_numeric(index) and 1 < len(found := levels(table, index)) <= len(table) / 2:
+        found = [] if table.is_numeric(index) else levels(table.columns[index])
+        if 1 < len(found) <= len(table) / 2:
             yield (
                 f"{table.names[index]} looks like a factor ({listing(found, 4)}) and is not used: "
                 "if it matters, code it as numbers or fit each level apart"
@@ -168,11 +169,12 @@ def _group_key(table: Table, cell: str) -> str:
 def _suspicions(runs: Runs) -> Iterator[str]:
     for name, y in runs.targets.items():
         good = ~np.isnan(y)
-        values, counts = np.unique(y[good], return_counts=True)
-        heavy = counts >= max(4, 0.1 * good.sum(), 4 * np.median(counts))
-        for value, count in zip(values[heavy], counts[heavy], strict=True):
+        # A run that was simply repeated gives the same value for an innocent reason.
+        distinct = np.unique(np.column_stack([runs.X, y])[good], axis=0)
+        values, counts = np.unique(distinct[:, -1], return_counts=True)
+        for value in values[counts >= max(4, 0.1 * len(distinct), 4 * np.median(counts))]:
             yield (
-                f"{name} is {value:.15g} in {count} of {good.sum()} runs: "
+                f"{name} is {value:.15g} in {(y == value).sum()} of {good.sum()} runs: "
                 f"if that marks a failure, add --missing {value:.15g}"
             )
         if len(values) > 4:

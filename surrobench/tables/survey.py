@@ -45,9 +45,10 @@ def kind_of(table: Table, index: int) -> Kind:
     return Kind.COUNTER if is_label or (counts_up and distinct > 2) else Kind.NUMBERS
 
 
-def levels(table: Table, index: int) -> list[str]:
+def levels(cells: Sequence[str]) -> list[str]:
     """The distinct values of a column, in order of appearance."""
-    return list(dict.fromkeys(tidy(cell) for cell in table.columns[index] if not is_missing(cell)))
+    distinct = dict.fromkeys(map(tidy, dict.fromkeys(cells)))
+    return [text for text in distinct if not is_missing(text)]
 
 
 def namesakes(table: Table, index: int, among: list[int]) -> list[int]:
@@ -72,7 +73,7 @@ def choice_needed(
     lines = [f"{table.path}: choose columns with --target and --inputs. It has {len(table)} rows:"]
     width = min(60, max(map(len, table.names)))
     for index, (name, kind) in enumerate(zip(table.names, kinds, strict=True)):
-        examples = listing(_shortened(text) for text in levels(table, index)[:3])
+        examples = listing(_shortened(text) for text in levels(table.columns[index][:50])[:3])
         also = f"  (also {table.aliases[index][0]!r})" if table.aliases[index] else ""
         lines.append(f"{index + 1:4}  {name:{width}}  {kind:11}  {examples}{also}".rstrip())
 
@@ -81,7 +82,7 @@ def choice_needed(
     varying = [index for index in free if kinds[index] is Kind.NUMBERS]
     if varying and not targets:
         targets = namesakes(table, varying[-1], varying) or varying[-1:]
-    inputs = inputs or [index for index in varying if index not in targets]
+    inputs = inputs or sorted(set(varying) - set(targets or []))
     inputs = inputs or [index for index in free if kinds[index] is Kind.COUNTER]
     if targets and inputs:
         arguments = [*command, table.path, *table.options.as_arguments()]

@@ -135,4 +135,4 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 
 def line_list(lines: Sequence[int] | np.ndarray) -> str:
     """Line numbers, for a message."""
-    return f"line{'s' * (len(lines) > 1)} {listing(lines)}"
+    return f"line{'s' * (len(lines) > 1)} {listing(lines, 40)}"

@@ -84,7 +84,7 @@ def _portable(table: Table, index: int) -> list[str]:
 
 def _portable_cell(table: Table, cell: str) -> str:
     text = cell.strip()
-    if text.isdigit():  # A label such as 007 keeps its zeros.
+    if text.isdigit() or text[:1].isalpha():  # A label such as 007 keeps its zeros.
         return text
     if is_missing(text):
         return text if text in ("-", "-inf") else csv_text(text)

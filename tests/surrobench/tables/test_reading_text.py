@@ -189,9 +189,14 @@ def test_a_run_that_is_commented_out_is_mentioned(read):
 
 
 def test_one_column(read):
-    table = read("gap size\n1\n2.5\n")
-    assert table.names == ("gap size",)
+    table = read("gap 1\n1\n2.5\n")
+    assert table.names == ("gap 1",)
     assert table.numbers(0).tolist() == [1, 2.5]
+
+
+def test_line_numbers_count_the_lines_of_quoted_cells(read):
+    table = read("x,note\n" + '1,"two\nlines"\n' * 300 + "2,one\n" * 600)
+    assert table.lines == (*range(2, 602, 2), *range(602, 1202))
 
 
 def test_blocks_add_up_to_the_table(tmp_path, monkeypatch):
