@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
+from benchmarks.errors import InputError
+
 
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
@@ -15,6 +17,8 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     After an error, a full disk included, `path` is as it was and no draft is left behind.
     """
     target = Path(path)
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise InputError(f"{target} is a device or a pipe: name an ordinary file")
     # Not tempfile: its files are private to their owner, whatever the umask says.
     draft = target.with_name(f".{uuid4().hex}.part")
     try:

@@ -81,4 +81,4 @@ def baseline_note(choosers: pd.Series) -> str:
 
 def in_paper(title: str, place: str, claims: bool) -> str:
     """Add its place in the paper to a title, if the study is the paper's."""
-    return f"{title} (the paper's {place})" if claims else title
+    return f"{title} (cf. the paper's {place})" if claims else title

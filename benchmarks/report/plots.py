@@ -34,7 +34,8 @@ def rate_by_size(results: Results) -> FigureExhibit:
         series = (_lines if few else _rows)(axes, rates, f"{end}_rate")
         axes.label_outer()
     labels = [figure_text(label) for label in series]
-    figure.legend(series.values(), labels, loc="outside upper center", ncols=min(len(labels), 4))
+    columns = len(labels) if len(labels) <= 4 else 3
+    figure.legend(series.values(), labels, loc="outside upper center", ncols=columns)
     note = "Pooled over functions, with 95% Wilson intervals, beside baselines that use no data."
     return FigureExhibit("rate_by_size", "Accuracy against sample size", note, figure)
 

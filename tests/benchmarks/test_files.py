@@ -1,7 +1,9 @@
 import errno
+import os
 
 import pytest
 
+from benchmarks.errors import InputError
 from benchmarks.files import atomic_write
 
 
@@ -27,6 +29,13 @@ def test_an_error_loses_nothing_and_leaves_no_draft(tmp_path, error):
         raise error
     assert path.read_bytes() == b"old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_pipe_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="ordinary file"), atomic_write(tmp_path / "pipe"):
+        pass
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_errors_name_the_file_that_was_asked_for(tmp_path):
