@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.neighbors import NearestNeighbors
+from scipy.spatial import KDTree
+from sklearn.metrics import pairwise_distances_argmin_min
 
 from benchmarks.errors import InputError, unknown
 from surrobench.model import take_logs
@@ -20,7 +21,9 @@ from surrobench.tables import Runs
 
 MOST_RUNS = 1_000
 CLOUD_POINTS = 100_000
-CLOUD_NUMBERS = 5_000_000
+CLOUD_NUMBERS = 5_000_000  # bounds the memory for many inputs
+CLOUD_PAIRS = 1_000_000_000  # bounds the time for many runs
+MOST_INPUTS_FOR_TREE = 12  # beyond, a tree visits most of its leaves and a scan is quicker
 FAILURE_BERTH = 2.0  # a failed run is kept this many times as far away as a good one
 
 
@@ -70,7 +73,7 @@ def cv_voronoi(
     Cells take turns in order of error, and each new point keeps away from those before it.
     """
     low, high = bounds.T
-    size = min(CLOUD_POINTS, CLOUD_NUMBERS // len(low))
+    size = min(CLOUD_POINTS, CLOUD_NUMBERS // len(low), max(CLOUD_PAIRS // len(X), count))
     cloud = np.random.default_rng(seed).uniform(low, high, (size, len(low)))
     span = np.ptp(np.vstack([X, low, high]), axis=0)
     span[span == 0] = 1
@@ -110,12 +113,10 @@ def _is_least(values: np.ndarray) -> np.ndarray:
 
 
 def _nearest(points: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    # Beyond a few dimensions a tree visits most of its leaves, and a blocked scan is quicker.
-    search = NearestNeighbors(
-        n_neighbors=1, algorithm="kd_tree" if points.shape[1] <= 6 else "brute"
-    )
-    distances, indices = search.fit(samples).kneighbors(points)
-    return distances.ravel(), indices.ravel()
+    if points.shape[1] <= MOST_INPUTS_FOR_TREE:
+        return KDTree(samples).query(points)
+    indices, distances = pairwise_distances_argmin_min(points, samples)
+    return distances, indices
 
 
 def _errors(selection: Selection) -> np.ndarray:

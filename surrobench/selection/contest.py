@@ -12,14 +12,14 @@ from threadpoolctl import threadpool_limits
 from benchmarks.errors import InputError
 from benchmarks.guard import FAILURES, reason, silenced
 from benchmarks.parallel import job_count
-from cvmethods import HeldOutMethod, HeldOutScore, Score, choose, predict_checked
+from cvmethods import HeldOutMethod, HeldOutScore, Sample, Score, choose, predict_checked
 from surrobench.model import Response, take_logs
 from surrobench.selection import defaults
-from surrobench.selection.methods import configured, named_method
+from surrobench.selection.methods import named_method
 from surrobench.selection.plan import MEAN, Plan
 from surrobench.selection.records import Candidate, Ranking, TestResult
 from surrobench.selection.standing import clearly_worse, standing
-from surrobench.selection.workers import worthwhile_jobs
+from surrobench.selection.workers import with_workers, worthwhile_jobs
 from surrogates import InterpolationWarning, size_refusal
 from surrogates.protocol import fit_clone
 
@@ -57,7 +57,7 @@ def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
         with _skipping(name, skipped):
             if refusal := size_refusal(model, *plan.sample.X.shape):
                 raise ValueError(refusal)
-            score = _evaluate(plan.methods.held_out.method, model, plan, plan.sample.groups)
+            score = _evaluate(plan.methods.held_out.method, model, plan.sample, plan.options.n_jobs)
             if not np.isfinite(score.mse):
                 raise ValueError("its held-out errors overflow")
             errors[name] = score
@@ -96,20 +96,23 @@ def _favourite(plan: Plan) -> str | None:
     return f"log-{defaults.FAVOURITE}" if logged else defaults.FAVOURITE
 
 
-def _evaluate(method: HeldOutMethod, model: Any, plan: Plan, groups: np.ndarray | None) -> Any:
-    sample = replace(plan.sample, groups=groups)
-    jobs = worthwhile_jobs(model, sample, len(method.folds(sample)), job_count(plan.options.n_jobs))
-    return configured(method, n_jobs=jobs).evaluate(model, sample.X, sample.y, groups=groups)
+def _evaluate(method: HeldOutMethod, model: Any, sample: Sample, n_jobs: int | None) -> Any:
+    jobs = worthwhile_jobs(model, sample, len(method.folds(sample)), job_count(n_jobs))
+    return with_workers(method, jobs, lambda each: each.scorer(sample)(model))
 
 
 def _ranker_scores(plan: Plan, names: list[str], skipped: dict[str, str]) -> dict[str, Score]:
     """Compare all together, as probabilities need that. Only after a failure, find the culprits."""
     assert plan.methods.ranker is not None
     method, sample = plan.methods.ranker.method, plan.sample
+    most = job_count(plan.options.n_jobs) if hasattr(method, "n_jobs") else 1
 
     def compare(names: list[str]) -> dict[str, Score]:
         models = [plan.candidates[name] for name in names]
-        scores = method.compare(models, sample.X, sample.y, bounds=None, groups=sample.groups)
+        jobs = max(worthwhile_jobs(model, sample, len(sample.y), most) for model in models)
+        scores = with_workers(
+            method, jobs, lambda each: each.compare(models, sample.X, sample.y, None, sample.groups)
+        )
         if not np.isfinite([score.score for score in scores]).all():
             raise ValueError("its score is not finite")
         return dict(zip(names, scores, strict=True))
@@ -148,8 +151,9 @@ def _on_sweeps(plan: Plan, model: Any) -> HeldOutScore | None:
     if sweeps is None or plan.sample.groups is not None:
         return None
     method = named_method("group", len(plan.sample.y), None, plan.options.seed).method
+    sample = replace(plan.sample, groups=sweeps.labels)
     try:
-        return _evaluate(method, model, plan, sweeps.labels)
+        return _evaluate(method, model, sample, plan.options.n_jobs)
     except FAILURES:
         return None
 

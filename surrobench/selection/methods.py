@@ -1,6 +1,8 @@
 """Which method measures the errors, and which ranks."""
 
+from copy import deepcopy
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from sklearn.base import clone
@@ -59,13 +61,21 @@ def pick_methods(
 
 
 def named_method(wanted: Any, rows: int, loss: str | None, seed: int) -> Named:
-    """Build a method from its name. An object keeps its own seed and folds."""
+    """Build a method from its name. An object keeps its folds, and its seed if it has one."""
     if not isinstance(wanted, str):
-        return Named(type(wanted).__name__, configured(as_method(wanted), loss=loss))
+        return Named(type(wanted).__name__, _seeded(configured(as_method(wanted), loss=loss), seed))
     folds = defaults.fold_count(rows) if wanted in ("kfold", "group") else None
-    return Named(
-        wanted, configured(registry.method(wanted), loss=loss, random_state=seed, n_splits=folds)
-    )
+    method = configured(registry.method(wanted), loss=loss, random_state=seed, n_splits=folds)
+    return Named(wanted, _seeded(method, seed))
+
+
+def _seeded(method: Any, seed: int) -> Any:
+    """Candidates are scored one by one, so only a whole-number seed gives all the same folds."""
+    method = deepcopy(method)
+    for part in (method, getattr(method, "splitter", None)):
+        if not isinstance(getattr(part, "random_state", 0), Integral):
+            part.random_state = seed  # type: ignore[union-attr]
+    return method
 
 
 def configured(estimator: Any, **settings: Any) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from benchmarks import registry
 from benchmarks.adapters import as_surrogate
@@ -111,9 +112,10 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
     methods = pick_methods(
         options.method, candidates, len(y), groups is not None, options.loss, options.seed
     )
+    sample = Sample.checked(X, y, None, groups)
     try:
         with np.errstate(over="ignore", invalid="ignore"):
-            baseline = methods.held_out.method.evaluate(MEAN, X, y, groups=groups)
+            baseline = clone(methods.held_out.method).scorer(sample)(MEAN)
     except ValueError as error:
         raise InputError(f"{target}: {error}") from error
     if not np.isfinite(baseline.mse) or (np.ptp(y) > 0 and y.var() == 0):
@@ -121,7 +123,6 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
     refusals = [size_refusal(model, *X.shape) for model in candidates.values()]
     if all(refusals):
         raise InputError(f"no candidate can serve a table of this size: {refusals[0]}")
-    sample = Sample.checked(X, y, None, groups)
     return Plan(target, runs, test, options, good, sample, structure, candidates, methods, baseline)
 
 

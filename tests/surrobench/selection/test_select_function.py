@@ -146,6 +146,27 @@ def test_the_favourite_is_kept_unless_clearly_beaten(monkeypatch):
     assert surrobench.select(X, y, models={"liked": Ridge(), "rbf": "rbf-tps"}).best == "rbf"
 
 
+@pytest.mark.parametrize(
+    "method",
+    [
+        model_selection.KFold(4, shuffle=True),
+        model_selection.ShuffleSplit(4, random_state=np.random.RandomState(0)),
+        KFold(4, random_state=None),
+    ],
+)
+def test_a_splitter_without_a_seed_still_gives_all_the_same_folds(method):
+    selection = surrobench.select(X, y, models={"a": PRS(0), "b": PRS(0)}, method=method)
+    assert set(errors(selection).values()) == {selection["y"].plan.baseline.rmse}
+
+
+def test_a_plug_in_file_that_workers_cannot_import_runs_in_this_process(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "SECONDS_WORTH_WORKERS", 0)
+    file = tmp_path / "mine.py"
+    file.write_text("from sklearn.linear_model import Ridge\nclass Mine(Ridge): pass")
+    selection = surrobench.select(X, y, models={"mine": f"{file}:Mine"}, n_jobs=2)
+    assert errors(selection)["mine"] == pytest.approx(LeaveOneOut().evaluate(Ridge(), X, y).rmse)
+
+
 def test_objects_of_one_class_get_distinct_names():
     selection = surrobench.select(X, y, models=[PRS(1), PRS(3), RBF(), "prs"])
     assert set(errors(selection)) == {"PRS-1", "PRS-2", "RBF", "prs"}

@@ -34,7 +34,7 @@ def test_the_first_run_lies_in_the_cell_of_the_largest_held_out_error():
 
 
 @settings(max_examples=5)
-@given(st.integers(0, 99), st.sampled_from([1, 2, 8]))
+@given(st.integers(0, 99), st.sampled_from([1, 2, 14]))
 def test_runs_keep_within_bounds_and_away_from_failures_and_each_other(seed, inputs):
     rng = np.random.default_rng(seed)
     samples, errors = rng.random((12, inputs)), rng.random(12)
