@@ -104,6 +104,13 @@ class NumberFormat:
         marks = (readings(cell.strip()) for cell in typed)
         return cls(stated, frozenset(mark for found in marks if len(found) == 1 for mark in found))
 
+    def first_guess(self, cells: Iterable[str]) -> str | None:
+        """A cell such as 1.200 that is read with a decimal point for lack of any evidence."""
+        if self.stated or self.seen:
+            return None
+        typed = (cell.strip() for cell in cells if not isinstance(cell, StoredNumber))
+        return next((text for text in typed if "." in text and is_number(text)), None)
+
     def respell(self, cells: Sequence[str]) -> Sequence[str] | None:
         """The cells such that any which `float` accepts is read rightly, if that is quick to do."""
         text = "".join(cells)

@@ -13,7 +13,7 @@ from typing import Any
 import charset_normalizer
 
 from benchmarks.errors import InputError
-from surrobench.tables.cells import SPREADSHEET_ERROR, Row, is_number
+from surrobench.tables.cells import SPREADSHEET_ERROR, Row, is_number, is_word
 from surrobench.tables.limits import MAX_LINE_LENGTH, exceeded
 from surrobench.tables.table import ReadOptions
 
@@ -98,7 +98,9 @@ def _delimiter(sample: list[str]) -> str:
     lone_numbers = sum(is_number(line) and len(line.split()) == 1 for line in sample)
     most = max(counts.values())
     if lone_numbers >= most:
-        return ","
+        # One column. Under a single name, 1,5 is a number and not two.
+        first = next((line for line in sample if line.strip()), "")
+        return "\t" if lone_numbers and is_word(first) and "," not in first else ","
     return next(delimiter for delimiter in _DELIMITERS if 2 * counts[delimiter] >= most)
 
 

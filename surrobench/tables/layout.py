@@ -16,7 +16,9 @@ _SYMBOL = (
     r"|deg ?[CF]?|degrees?|\u00b0[CF]?|[CF%1-]|rpm|psi|ksi|in|ft|lbf?|h|min|days?|dB|ppm)"
     r"(?:\^?-?\d|[\u00b2\u00b3])?"
 )
-_UNIT = re.compile(rf"[\[(].*[\])]|[Uu]nits?|{_SYMBOL}(?:[/*. \u00b7]{_SYMBOL}){{0,4}}")
+_UNIT = re.compile(
+    rf"[\[(](?![\d.,]{{2}}).*[\])]|[Uu]nits?|{_SYMBOL}(?:[/*. \u00b7]{_SYMBOL}){{0,4}}"
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,18 @@ def filled_width(cells: Sequence[str]) -> int:
 def is_heading(cells: Sequence[str]) -> bool:
     """Whether the cells are several words, all different, as names are and failed runs are not."""
     width = filled_width(cells)
-    return len({cell for cell in cells[:width] if is_word(cell)}) == width > 1
+    words = {cell for cell in cells[:width] if is_word(cell)}
+    return len(words) == width > 1 and not _has_values(cells)
+
+
+def comment_words(comment: Row) -> list[str]:
+    """A comment split at any separator, as its own may differ from the data's."""
+    return _with_units(re.split(r"[\s,;]+", " ".join(comment.cells).strip()))
+
+
+def _with_units(words: list[str]) -> list[str]:
+    """Join again what splitting at spaces made of a name such as `gap (mm)`."""
+    return re.sub(r"\n(?=[\[(])", " ", "\n".join(words)).split("\n")
 
 
 def find_layout(head: list[Row], header_line: int | None) -> Layout:
@@ -105,7 +118,10 @@ def _usual_rows(rows: list[Row]) -> tuple[int, list[Row]]:
     """The commonest length of the rows that hold a number, and the rows of that length."""
     rows = [row for row in rows if any(map(is_number, row.cells))]
     if not rows:
-        raise InputError(f"no row of numbers was found (the first {HEAD_ROWS} lines are searched)")
+        raise InputError(
+            f"no row of numbers was found in the first {HEAD_ROWS} lines. "
+            "If there is one, give --delimiter or --encoding"
+        )
     counts = Counter(len(row.cells) for row in rows)
     fields = max(counts, key=lambda length: (counts[length], length))
     return fields, [row for row in rows if len(row.cells) == fields]
@@ -128,9 +144,16 @@ def _is_run(row: Row, fields: int, numeric: tuple[int, ...], header: Row | None)
         is_full = len(row.cells) == fields and 2 * numbers >= fields
         return is_full or not any(map(is_word, row.cells))
     words = [cell for index, cell in enumerate(row.cells) if index in numeric and is_word(cell)]
-    if numbers:
-        return not (words and all(_UNIT.fullmatch(tidy(word)) for word in words))
-    return not words or (len(set(words)) == 1 < len(words) and not _UNIT.fullmatch(words[0]))
+    if not words or _has_values(row.cells):
+        return True
+    is_repeated = len(set(words)) == 1 < len(words)
+    return (numbers > 0 or is_repeated) and not all(_UNIT.fullmatch(tidy(word)) for word in words)
+
+
+def _has_values(cells: list[str]) -> bool:
+    """Whether a cell is a number, or a mistyped one such as 12 mm or (3.5). A 1 may be a unit."""
+    texts = [cell.strip() for cell in cells]
+    return any(re.match(r"[-+(]?\.?\d", text) and not _UNIT.fullmatch(text) for text in texts)
 
 
 def _header_row(above: list[Row], used: list[int], fields: int) -> Row | None:
@@ -146,7 +169,7 @@ def _header_row(above: list[Row], used: list[int], fields: int) -> Row | None:
         words = [tidy(cell) for cell in row.cells if is_word(cell)]
         return (
             used[-1] < len(row.cells) and filled_width(row.cells) <= fields,
-            not any(map(is_number, row.cells)),
+            not any(map(is_number, row.cells)) and not _has_values(row.cells),
             len(set(words)) > 1,
             2 * sum(_UNIT.fullmatch(word) is not None for word in words) <= len(words),
             len(set(words)),
@@ -168,7 +191,7 @@ def _header_comment(above: list[Row], width: int) -> Row | None:
     """The last comment that has one word for each column, as numpy and Dakota write."""
     for row in reversed(above):
         if row.is_comment:
-            for cells in (row.cells, re.split(r"[\s,;]+", " ".join(row.cells).strip())):
+            for cells in (row.cells, comment_words(row)):
                 if filled_width(cells) == width and 2 * sum(map(is_number, cells)) < width:
                     return Row(row.line, cells, is_comment=True)
     return None
@@ -179,6 +202,8 @@ def _aligned(header: Row, columns: list[tuple[str, ...]], width: int, data_line:
     names = filled_width(header.cells)
     if names <= len(columns) and len(header.cells) >= width:
         return header
+    if len(joined := _with_units(header.cells)) == width:
+        return header._replace(cells=joined)
     counts_rows = all(cell == str(row) for row, cell in enumerate(columns[0], start=1))
     if names == width - 1 and counts_rows and len(columns[0]) > 2:
         return header._replace(cells=["row", *header.cells])  # R leaves its row numbers unnamed.

@@ -31,7 +31,7 @@ def column_names(
     names: list[str] = []
     aliases = []
     for index, name in enumerate(written):
-        others = [name, *(row[index] for row in labels)]
+        others = [name, csv_text(name), *(row[index] for row in labels)]
         if name in described:
             others += [described[name], f"{name} - {described[name]}"]
         unique = name or positional_name(index)

@@ -12,7 +12,14 @@ from benchmarks.errors import InputError
 from surrobench.tables import limits
 from surrobench.tables.cells import NumberFormat, Row, is_number, tidy
 from surrobench.tables.delimited import SAMPLE_BYTES, text_rows
-from surrobench.tables.layout import HEAD_ROWS, Layout, filled_width, find_layout, is_heading
+from surrobench.tables.layout import (
+    HEAD_ROWS,
+    Layout,
+    comment_words,
+    filled_width,
+    find_layout,
+    is_heading,
+)
 from surrobench.tables.limits import check_limit
 from surrobench.tables.names import column_names, descriptions
 from surrobench.tables.table import ReadOptions, Table, line_list
@@ -71,11 +78,13 @@ def _tables(
     described = descriptions(row for row in head if row.line < layout.first_line)
     names, aliases = column_names(layout, described)
     body = [row for row in head if row.line >= layout.first_line]
-    sample = (cell for row in body if not row.is_comment for cell in row.cells)
+    sample = [cell for row in body if not row.is_comment for cell in row.cells]
     number_format = NumberFormat.of(sample, options.decimal)
 
     rows = chain(body, rows)
     notes = layout.notes
+    if guess := number_format.first_guess(sample):
+        notes += (f"the point in {guess} is read as a decimal mark (--decimal , for thousands)",)
     while block := list(islice(rows, BLOCK_CELLS // layout.fields + 1)):
         runs = [row for row in block if _is_run(row, layout, described)]
         if disabled := [row.line for row in block if row.is_comment and _is_disabled(row, layout)]:
@@ -112,7 +121,7 @@ def _is_run(row: Row, layout: Layout, described: dict[str, str]) -> bool:
     """False for a comment, a blank row or a repeated header. A misshapen row raises."""
     line, cells, is_comment = row
     if is_comment:
-        if any(described.get(name, text) != text for name, text in descriptions([row]).items()):
+        if _renames_columns(row, layout, described):
             raise _changed_columns(line)
         return False
     is_regular = len(cells) == layout.fields and (
@@ -141,6 +150,16 @@ def _is_run(row: Row, layout: Layout, described: dict[str, str]) -> bool:
         f"line {line} has {found} field{'s' * (found > 1)} where the other rows have {expected}. "
         "Correct it, or start it with # to skip it"
     )
+
+
+def _renames_columns(comment: Row, layout: Layout, described: dict[str, str]) -> bool:
+    """Whether a comment gives a parameter a new meaning, or is the header with changes."""
+    if any(described.get(name, text) != text for name, text in descriptions([comment]).items()):
+        return True
+    if layout.header is None or not layout.header.is_comment:
+        return False
+    names, words = comment_words(layout.header), comment_words(comment)
+    return words != names and len(words) > 1 and 2 * len({*words} & {*names}) > len(words)
 
 
 def _changed_columns(line: int) -> InputError:

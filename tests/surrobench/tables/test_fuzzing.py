@@ -64,7 +64,7 @@ NAMES = st.text("ab=+-@#%/,;:\"' <$µ1", min_size=1, max_size=6).map(tidy).filte
 
 
 @fuzz
-@given(st.lists(NAMES, min_size=1, max_size=4, unique=True), st.data())
+@given(st.lists(NAMES, min_size=1, max_size=4, unique_by=lambda name: name.lstrip("'")), st.data())
 def test_what_we_write_reads_back(tmp_path, names, data):
     finite = st.floats(allow_nan=False, allow_infinity=False)
     X = data.draw(arrays(float, (data.draw(st.integers(1, 3)), len(names)), elements=finite))

@@ -40,6 +40,7 @@ SAME_TABLE = {
     "excel's separator line": "sep=;\n" + PLAIN.replace(",", ";"),
     "savetxt": "# a b c\n" + BODY.replace(",", " "),
     "savetxt with commas": "# made by a script\n# a b c\n" + BODY,
+    "repeated comment header": "# a b c\n" + BODY.replace("6\n", "6\n# a b c\n# a restart\n"),
     "repeated header": PLAIN.replace("6\n", "6\na,b,c\n"),
     "fortran exponents": PLAIN.replace("1.5", "0.15D+01"),
     "typographic minus": PLAIN.replace("-", "\u2212"),
@@ -89,6 +90,7 @@ def test_other_encodings_take_the_option(read):
         ('a,b,c\n1,2,x\n3,4,"y\n5,6,z\n', "line 3 .* quote"),
         (PLAIN + "d,e,f\n" + BODY, "columns change at line 5"),
         ("a,b\n1,2\n" + "c,d,e,f,g\n" + "1,2,3,4,5\n" * 3, "columns change at line 3"),
+        ("# a b\n1 2\n# b a\n2 1\n", "columns change at line 3"),
         ("a,b,c\n", "no row of numbers"),
         ("", "no row of numbers"),
     ],
@@ -184,6 +186,12 @@ def test_a_failed_first_run_is_neither_comment_nor_units(read, first):
     assert_array_equal(table.numbers(1), [np.nan, 3, 5])
 
 
+@pytest.mark.parametrize("first", ["2,(3.5)", "1,(3.5)", "(1.5),(3.5)", "2 mm,3 N", "2,m"])
+def test_a_mistyped_first_run_is_not_taken_for_units(read, first):
+    with pytest.raises(InputError, match=r"line 2, column 'b'.* is not a number"):
+        read(f"a,b\n{first}\n2,3\n4,5\n").numbers(1)
+
+
 def test_a_run_that_is_commented_out_is_mentioned(read):
     assert "line 5" in read(PLAIN + "#1,2,3\n").notes[0]
 
@@ -192,6 +200,21 @@ def test_one_column(read):
     table = read("gap 1\n1\n2.5\n")
     assert table.names == ("gap 1",)
     assert table.numbers(0).tolist() == [1, 2.5]
+
+
+def test_one_column_of_decimal_commas(read):
+    assert read("x\n1,5\n2\n").numbers(0).tolist() == [1.5, 2]
+    assert read("x,y\n1,5\n").numbers(1).tolist() == [5]
+
+
+@pytest.mark.parametrize("marker", ["", "% "])
+def test_units_stay_with_their_names_between_spaces(read, marker):
+    assert read(f"{marker}gap (mm)  load [N]\n1.5  2\n").names == ("gap (mm)", "load [N]")
+
+
+def test_a_point_that_might_separate_thousands_is_mentioned(read):
+    assert "1.200" in read("x;y\n1.200;3\n").notes[0]
+    assert read("x;y\n1.200;0.5\n").notes == ()
 
 
 def test_line_numbers_count_the_lines_of_quoted_cells(read):
