@@ -80,12 +80,13 @@ def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
     candidates = [
         _candidate(plan, name, scores[name], errors[name], errors[best]) for name in order
     ]
+    can_tell = plan.observations >= defaults.FEWEST_FOR_SKILL
     return Ranking(
         plan,
         tuple(candidates),
         fitted,
         skipped,
-        beats_mean=clearly_worse(plan.baseline, errors[best]),
+        beats_mean=can_tell and clearly_worse(plan.baseline, errors[best]),
         on_sweeps=_on_sweeps(plan, plan.candidates[best]),
         warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)),
     )

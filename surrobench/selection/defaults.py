@@ -10,8 +10,10 @@ MOST_ROWS_FOR_LOO = 100
 MOST_ROWS_FOR_TEN_FOLDS = 1_000 - 1
 MOST_ROWS_FOR_ONE_THREAD = 2_000  # up to here, BLAS threads cost more than they save
 
+MOST_INPUTS = 500
 WIDE_RATIO = 100
 FEWEST_POINTS = 3
+FEWEST_FOR_SKILL = 5  # independent held-out errors; fewer give no usable standard error
 AMPLE_POINTS = 10
 AMPLE_POINTS_PER_INPUT = 5
 

@@ -66,6 +66,11 @@ class Plan:
         return bool(np.ptp(self.sample.y) == 0)
 
     @property
+    def observations(self) -> int:
+        """The number of independent held-out errors: of points, or of groups."""
+        return len(np.unique(self.baseline.units[~np.isnan(self.baseline.losses)]))
+
+    @property
     def log_inputs(self) -> tuple[str, ...]:
         """The inputs whose logarithm the models see."""
         return tuple(name for name in self.runs.inputs if name in self.options.log)
@@ -74,6 +79,8 @@ class Plan:
 def make_plans(runs: Runs, options: Options, test: Runs | None = None) -> list[Plan]:
     """Return a plan for each response, or raise InputError."""
     job_count(options.n_jobs)
+    if len(runs.inputs) > defaults.MOST_INPUTS:
+        raise InputError(f"the limit is {defaults.MOST_INPUTS} inputs, not {len(runs.inputs):,}")
     if not 0 <= options.seed < 2**32:
         raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {options.seed}")
     for name in options.log:

@@ -40,7 +40,7 @@ def describe_folds(plan: Plan) -> str:
     if isinstance(method, cvmethods.KFold):
         return f"shuffled {folds}-fold cross-validation"
     if isinstance(method, cvmethods.GroupFolds):
-        return f"{folds} folds of {len(np.unique(plan.baseline.units)):,} whole groups"
+        return f"{folds} folds of {plan.observations:,} whole groups"
     return f"{name} cross-validation, {folds:,} splits"
 
 
@@ -74,7 +74,9 @@ def _verdict(ranking: Ranking, winner: Candidate) -> Iterator[str]:
         yield f"The pick is {winner.name}, with {errors}. {mean}, and does at least as well."
         return
     luck = "the difference is within two standard errors, so it may be luck."
-    if defaults.is_wide(plan.sample.y) and plan.methods.held_out.method.loss != "relative":
+    if plan.observations < defaults.FEWEST_FOR_SKILL:
+        luck = f"{plan.observations} independent errors are too few to rule out luck."
+    elif defaults.is_wide(plan.sample.y) and plan.methods.held_out.method.loss != "relative":
         luck += " A few large values dominate it: --loss relative weighs all rows alike."
     yield f"The pick is {winner.name}, with {errors}. {mean}; {luck}"
 

@@ -85,6 +85,12 @@ def test_a_failed_run_is_dropped_for_its_response_alone():
     assert selection.model.responses["a"].failed_runs.tolist() == [[2]]
 
 
+def test_three_points_show_no_skill():
+    selection = surrobench.select([0, 1, 3], [0, 1, 9], models="prs")
+    assert not selection["y"].beats_mean
+    assert "too few to rule out luck" in words(selection)
+
+
 def test_luck_on_noise_is_seldom_called_skill():
     lucky = claims = 0
     for seed in range(40):

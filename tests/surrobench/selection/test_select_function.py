@@ -193,6 +193,7 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
     [
         ({"y": y[:5]}, "24 rows and y has 5"),
         ({"X": X[:2], "y": y[:2]}, "too few rows"),
+        ({"X": np.ones((24, 501))}, "limit is 500 inputs"),
         ({"X": X * 0}, "has it at 1"),
         ({"y": y * np.nan}, "has it at 0"),
         ({"y": y * 1e200}, "other units"),
