@@ -150,7 +150,7 @@ def _is_run(row: Row, fields: int, numeric: tuple[int, ...], header: Row | None)
     return (numbers > 0 or is_repeated) and not all(_UNIT.fullmatch(tidy(word)) for word in words)
 
 
-def _has_values(cells: list[str]) -> bool:
+def _has_values(cells: Sequence[str]) -> bool:
     """Whether a cell is a number, or a mistyped one such as 12 mm or (3.5). A 1 may be a unit."""
     texts = [cell.strip() for cell in cells]
     return any(re.match(r"[-+(]?\.?\d", text) and not _UNIT.fullmatch(text) for text in texts)

@@ -55,11 +55,14 @@ def write_rows(stream: TextIO, columns: Sequence[np.ndarray], table: Table | Non
 
 
 def _write_text(stream: TextIO, columns: Sequence[Sequence[str]]) -> None:
-    looks_like_comment = any(cell.startswith(("#", "%", "//")) for cell in columns[0])
+    # Quotes keep a row from passing for a comment, or for one with another separator.
+    could_mislead = any(cell.startswith(("#", "%", "//")) for cell in columns[0]) or any(
+        ";" in cells[0] or "|" in cells[0] for cells in columns
+    )
     writer = csv.writer(
         stream,
         lineterminator="\n",
-        quoting=csv.QUOTE_ALL if looks_like_comment else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_ALL if could_mislead else csv.QUOTE_MINIMAL,
     )
     writer.writerows(zip(*columns, strict=True))
 
