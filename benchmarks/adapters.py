@@ -33,7 +33,7 @@ class PlainRegressor(RegressorMixin, BaseEstimator):
 def as_surrogate(model: Any) -> Any:
     """Return `model` as a scikit-learn regressor that can be cloned."""
     if hasattr(model, "predict_values"):
-        return surrogates.SmtRegressor(model)
+        model = surrogates.SmtRegressor(model)
     if not (hasattr(model, "fit") and hasattr(model, "predict")):
         raise InputError("a surrogate needs the methods fit(X, y) and predict(X)")
     if not hasattr(model, "get_params"):

@@ -10,6 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from sklearn.base import clone
+
 from benchmarks import registry
 from benchmarks.sources import Sources, code_digest, fingerprint
 from benchmarks.study import Entry
@@ -49,7 +51,7 @@ class Part:
 
     def seeded(self, seed: int) -> Any:
         """Return a fresh copy, with `seed` as every `random_state` unless the study sets one."""
-        fresh = copy.deepcopy(built(self))
+        fresh = (clone if self.kind == "surrogate" else copy.deepcopy)(built(self))
         if "random_state'" not in repr(self.entry.parameters):
             _set_seeds(fresh, seed)
         return fresh
