@@ -5,6 +5,7 @@ from cvmethods.ensembles import EAHF, BestOf, WeightedAverage
 from cvmethods.held_out import HeldOutMethod
 from cvmethods.method import Method
 from cvmethods.move_one_away import MoveOneAway, MoveScore
+from cvmethods.reference import Reference, ReferenceScore
 from cvmethods.sample import Sample
 from cvmethods.scores import HeldOutScore, Score
 from cvmethods.splitters import (
@@ -17,6 +18,7 @@ from cvmethods.splitters import (
     LeavePairOut,
     MonteCarlo,
     SpatialBlocks,
+    default_method,
 )
 from surrogates.protocol import predict_checked
 
@@ -36,11 +38,14 @@ __all__ = [
     "MonteCarlo",
     "MoveOneAway",
     "MoveScore",
+    "Reference",
+    "ReferenceScore",
     "Sample",
     "Score",
     "SpatialBlocks",
     "WeightedAverage",
     "choose",
+    "default_method",
     "paired_gap",
     "predict_checked",
 ]

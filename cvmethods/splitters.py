@@ -202,3 +202,10 @@ class Bootstrap(_CountedSplits):
         rng = np.random.default_rng(self.random_state)
         bags = rng.choice(sites, (self.n_splits, len(sites)))
         return ((bag, np.setdiff1d(sites, bag)) for bag in bags)
+
+
+def default_method(rows: int, random_state: int | None = 0) -> HeldOutMethod:
+    """Return LOO-CV for up to 100 rows, 10 folds for up to 1,000, and beyond that 5 folds."""
+    if rows <= 100:
+        return LeaveOneOut()
+    return KFold(10 if rows <= 1000 else 5, random_state)

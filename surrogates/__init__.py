@@ -2,6 +2,7 @@
 
 from surrogates.base import InterpolationWarning
 from surrogates.box import UnitBox
+from surrogates.gp_average import GPAverage
 from surrogates.kriging import Kriging
 from surrogates.log_response import LogResponse
 from surrogates.protocol import freeze, has_std, size_refusal, with_bounds
@@ -14,6 +15,7 @@ from surrogates.state import from_state, is_storable, to_state
 __all__ = [
     "PRS",
     "RBF",
+    "GPAverage",
     "InterpolationWarning",
     "Kriging",
     "LogResponse",

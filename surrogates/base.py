@@ -43,6 +43,12 @@ def check_ridge(name: str, value: Any) -> None:
         raise ValueError(f'{name} must be a number from 0 up or "auto", not {value!r}')
 
 
+def unit_range(y: Array) -> Array:
+    """Map each row of responses onto [0, 1], so that their units change nothing."""
+    low, span = y.min(axis=-1, keepdims=True), np.ptp(y, axis=-1, keepdims=True)
+    return (y - low) / np.where(span > 0, span, 1.0)
+
+
 def tuning_rows(points: Array, y: Array, limit: int, seed: int | None) -> tuple[Array, Array]:
     """Return the rows to tune on: all of them, or a seeded subset of `limit`."""
     if len(y) <= limit:

@@ -1,10 +1,11 @@
 """A fitted kernel model: a weighted sum of kernels plus a polynomial trend."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.linalg import lapack
 
 from surrogates.arrays import SOLVE_BLOCK, Array, Indices, blocks
 from surrogates.closed_forms import Smoother
@@ -34,7 +35,10 @@ class KernelBasis:
 
     def matrix(self) -> Array:
         """Return the n x n kernel matrix."""
-        return KERNELS[self.kernel](closeness(self._stretch(self.points)))
+        matrix = closeness(self._stretch(self.points))
+        for block in blocks(len(matrix), len(matrix)):
+            KERNELS[self.kernel](matrix[block])
+        return matrix
 
     def rows(self, points: Array) -> Array:
         """Return the kernels at `points`, shape (m, n)."""
@@ -60,7 +64,7 @@ class KernelBasis:
 
     def system(self, ridge: float) -> KernelSystem:
         """Factorise the system that gives the weights."""
-        return KernelSystem(self.matrix(), self.trend(self.points), ridge)
+        return KernelSystem(self.matrix, self.trend(self.points), ridge)
 
     def smoother(self, y: Array, ridge: float) -> Smoother | None:
         """Return what the closed forms need, or None if they would be inaccurate."""
@@ -111,3 +115,12 @@ class Expansion:
             rows, trend = self.basis.rows(some), self.basis.trend(some)
             variance[block] = self._system.variance(rows, trend, self.basis.own(some) + self.ridge)
         return self.predict(points), np.sqrt(self.process_variance * np.maximum(variance, 0.0))
+
+    def draw(self, points: Array, count: int, rng: np.random.Generator) -> Array:
+        """Return `count` joint posterior draws of the function at `points`, shape (count, m)."""
+        among = replace(self.basis, points=points).matrix()
+        rows, trend = self.basis.rows(points), self.basis.trend(points)
+        # A pivoted factorisation stops at the rank, where a plain one would fail.
+        factor, order, rank, _ = lapack.dpstrf(self._system.covariance(rows, trend, among))
+        root = np.triu(factor[:rank])[:, np.argsort(order)] * np.sqrt(self.process_variance)
+        return self.predict(points) + rng.normal(size=(count, rank)) @ root

@@ -1,5 +1,6 @@
 """The linear system of a kernel model, solved by one Cholesky factorisation."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -23,13 +24,13 @@ def orthonormal_basis(columns: Array) -> tuple[Array, Array]:
     return left[:, kept], right[kept].T / singular[kept]
 
 
-def project_out(K: Array, basis: Array, fill: float) -> Array:
-    """Return the lower triangle of (I - UU') K (I - UU') + fill UU' in Fortran order."""
+def project_out(K: Array, basis: Array, fill: float) -> tuple[Array, Array]:
+    """Overwrite K. Return the lower triangle of (I - UU') K (I - UU') + fill UU', and K U."""
     pushed = K @ basis
     inner = basis.T @ pushed
     diagonal(inner)[:] += fill
-    pushed -= 0.5 * (basis @ inner)
-    return blas.dsyr2k(-1.0, basis, pushed, beta=1.0, c=K.T, lower=1)
+    half = pushed - 0.5 * (basis @ inner)
+    return blas.dsyr2k(-1.0, basis, half, beta=1.0, c=K.T, lower=1, overwrite_c=1), pushed
 
 
 class KernelSystem:
@@ -40,20 +41,22 @@ class KernelSystem:
     raised tenfold until it succeeds.
     """
 
-    def __init__(self, K: Array, trend: Array, ridge: float) -> None:
+    def __init__(self, matrix: Callable[[], Array], trend: Array, ridge: float) -> None:
         self.basis, self.to_basis = orthonormal_basis(trend)
-        self.size = max(K.max(), -K.min()) or 1.0
         self.ridge, self.raised = ridge, False
         while True:
-            projected = project_out(K, self.basis, self.size)
+            # Built anew for each attempt, so that only one n x n array is ever held.
+            K = matrix()
+            self.size = max(K.max(), -K.min()) or 1.0
+            projected, pushed = project_out(K, self.basis, self.size)
             diagonal(projected)[:] += self.ridge
             self.factor, failed = lapack.dpotrf(projected, lower=1, overwrite_a=1)
             if not failed:
                 break
             if not self.ridge < self.size:
                 raise ValueError("the kernel matrix overflowed: check bounds and parameters")
-            self.ridge, self.raised = max(10 * self.ridge, 1e-15 * self.size), True
-        self.pushed_basis = K @ self.basis + self.ridge * self.basis
+            self.ridge, self.raised = max(10 * self.ridge, 1e-14 * self.size), True
+        self.pushed_basis = pushed + self.ridge * self.basis
 
     def solve(self, y: Array) -> tuple[Array, Array]:
         """Return the kernel weights and the trend's coefficients, of which the constant is first."""
@@ -81,6 +84,12 @@ class KernelSystem:
         """
         return self._whiten(kernel, trend, own)[0]
 
+    def covariance(self, kernel: Array, trend: Array, among: Array) -> Array:
+        """Return the m x m matrix whose diagonal is `variance`; `among` holds every k(z, z')."""
+        pull, coordinates, whitened = self._explain(kernel, trend)
+        through_trend = pull @ coordinates.T
+        return among - 0.5 * (through_trend + through_trend.T) - whitened @ whitened.T
+
     def influence(
         self, rows: Indices, kernel: Array, trend: Array, own: Array | float
     ) -> tuple[Array, Array]:
@@ -90,10 +99,14 @@ class KernelSystem:
         return through_trend + np.vecdot(self.root[rows], whitened), variance
 
     def _whiten(self, kernel: Array, trend: Array, own: Array | float) -> tuple[Array, Array]:
+        pull, coordinates, whitened = self._explain(kernel, trend)
+        return own - np.vecdot(pull, coordinates) - np.vecdot(whitened, whitened), whitened
+
+    def _explain(self, kernel: Array, trend: Array) -> tuple[Array, Array, Array]:
+        """Return factors of what the rows explain: b' inv(A) b = pull . coordinates + |whitened|^2."""
         # Start from the smallest weights that reproduce the trend, then correct them freely.
         coordinates, along_trend = trend @ self.to_basis, kernel @ self.basis
         left_over = along_trend - coordinates @ (self.pushed_basis.T @ self.basis)
-        start = own - np.vecdot(along_trend + left_over, coordinates)
         remainder = blas.dgemm(
             -1.0,
             np.hstack([self.pushed_basis, self.basis]),
@@ -103,7 +116,7 @@ class KernelSystem:
             overwrite_c=1,
         )
         whitened = blas.dtrsm(1.0, self.factor, remainder, lower=1, overwrite_b=1).T
-        return start - np.vecdot(whitened, whitened), whitened
+        return along_trend + left_over, coordinates, whitened
 
     def _project(self, vectors: Array) -> Array:
         return vectors - self.basis @ (self.basis.T @ vectors)

@@ -1,7 +1,7 @@
 """Kernels as functions of squared distance.
 
-Each takes an array of t = -r^2, the sign that spares the Gaussian a pass over memory, and may
-overwrite it. Signs are those that make a kernel (conditionally) positive definite.
+Each takes an array of t = -r^2, the sign that spares the Gaussian a pass over memory, and
+overwrites it with the result. Signs are those that make a kernel (conditionally) positive definite.
 """
 
 from collections.abc import Callable

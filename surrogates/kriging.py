@@ -7,7 +7,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from surrogates.arrays import Array, blocks
-from surrogates.base import MAX_TUNING_ROWS, ProbabilisticSurrogate, check_ridge, tuning_rows
+from surrogates.base import (
+    MAX_TUNING_ROWS,
+    ProbabilisticSurrogate,
+    check_ridge,
+    tuning_rows,
+    unit_range,
+)
 from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.expansion import Expansion, KernelBasis
@@ -104,7 +110,7 @@ class Kriging(ProbabilisticSurrogate):
         for batch in blocks(len(subsets), len(subsets[0][1]) ** 2):
             points, y = (np.array(arrays) for arrays in zip(*subsets[batch], strict=True))
             points -= points.mean(axis=1, keepdims=True)
-            search = KrigingSearch(self.kernel, points, standardise(y), nugget)
+            search = KrigingSearch(self.kernel, points, unit_range(y) - 0.5, nugget)
             tuned += zip(*search.run(*self._theta_limits(points, box)), strict=True)
         return tuned
 
@@ -119,9 +125,3 @@ class Kriging(ProbabilisticSurrogate):
             return None
         basis = KernelBasis(self.kernel, points, np.sqrt(self._fixed_theta(box)))
         return basis.smoother(y, JITTER + float(self.nugget))
-
-
-def standardise(y: Array) -> Array:
-    """Map each row of responses onto [-1/2, 1/2], so that their units change nothing."""
-    low, span = y.min(axis=-1, keepdims=True), np.ptp(y, axis=-1, keepdims=True)
-    return (y - low) / np.where(span > 0, span, 1.0) - 0.5

@@ -60,13 +60,10 @@ class KrigingSearch:
         """Return the negative log-likelihood, its gradient and its information matrix."""
         correlation, likelihood = self._factorise(problems, logs)
         likelihood.invert()
-        traces, pushes = correlation.sensitivity(likelihood, 0.5 * correlation.points)
+        parts = [correlation.sensitivity(likelihood, 0.5 * correlation.points)]
         if self.nugget is None:
-            nugget = np.exp(logs[:, -1:])
-            trace = nugget * diagonal(likelihood.inverse).sum(axis=1, keepdims=True)
-            traces = np.concatenate([traces, trace], axis=1)
-            pushes = np.concatenate([pushes, (nugget * likelihood.weights)[..., None]], axis=2)
-        return likelihood.value, *likelihood.derivatives(traces, pushes)
+            parts.append(likelihood.nugget_sensitivity(np.exp(logs[:, -1:])))
+        return likelihood.value, *likelihood.derivatives(*parts)
 
     def _factorise(self, problems: Indices, logs: Array) -> tuple[Correlation, Likelihood]:
         scales = np.exp(0.5 * logs[:, None, : self.points.shape[2]])

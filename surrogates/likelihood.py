@@ -61,13 +61,21 @@ class Likelihood:
             lapack.dlauum(matrix, 0, 1)
         self.weights = (self._residuals[:, None] @ self.root)[:, 0]
 
-    def derivatives(self, traces: Array, pushes: Array) -> tuple[Array, Array]:
+    def nugget_sensitivity(self, nugget: Array) -> tuple[Array, Array]:
+        """Return the trace and push of the log of a `nugget`, shape (B, 1)."""
+        trace = nugget * diagonal(self.inverse).sum(axis=1, keepdims=True)
+        return trace, (nugget * self.weights)[..., None]
+
+    def derivatives(self, *sensitivities: tuple[Array, Array]) -> tuple[Array, Array]:
         """Return the gradient and the average information matrix, which stands in for the Hessian.
 
-        With dK the derivative of K by each of p parameters, `traces` (B, p) holds tr(inv(K) dK)
-        and `pushes` (B, n, p) holds dK Qy. The information is positive semi-definite, and costs
-        one thin matrix product where the Hessian would cost p square ones.
+        Each sensitivity covers p parameters. With dK the derivative of K by each, it holds the
+        traces tr(inv(K) dK), shape (B, p), and the pushes dK Qy, shape (B, n, p). The information
+        is positive semi-definite, and costs one thin matrix product, not p square ones.
         """
+        traces, pushes = (
+            np.concatenate(part, axis=-1) for part in zip(*sensitivities, strict=True)
+        )
         whitened = self.root @ pushes
         whitened -= self._trend[..., None] * (self._trend[:, None] @ whitened)
         variance = self.variance[:, None, None]

@@ -15,6 +15,7 @@ from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.kernel_system import MAX_CONDITION, orthonormal_basis
 
+MAX_DEGREE = 30
 MAX_TERMS = 6_000
 MAX_ENTRIES = 50_000_000
 
@@ -46,7 +47,8 @@ class Polynomial:
 
     def predict(self, points: Array) -> Array:
         """Return the values at points of the unit box."""
-        if comb(points.shape[1] + self.degree, self.degree) != len(self.coefficients) + 1:
+        terms = comb(points.shape[1] + self.degree, points.shape[1])
+        if self.degree > MAX_DEGREE or terms != len(self.coefficients) + 1:
             raise ValueError("the polynomial's degree does not match its coefficients")
         values = np.empty(len(points))
         for block in blocks(len(points), len(self.coefficients), at_least=64):
@@ -125,8 +127,10 @@ class PRS(Surrogate):
         return None
 
     def _check_parameters(self) -> None:
-        if not isinstance(self.degree, Integral) or self.degree < 0:
-            raise ValueError(f"degree must be a whole number from 0 up, not {self.degree!r}")
+        if not isinstance(self.degree, Integral) or not 0 <= int(self.degree) <= MAX_DEGREE:
+            raise ValueError(
+                f"degree must be a whole number from 0 to {MAX_DEGREE}, not {self.degree!r}"
+            )
 
     def _solve_each(self, samples: list[tuple[Array, Array]], box: UnitBox) -> list[Polynomial]:
         return [_LeastSquares(points, y, int(self.degree)).polynomial for points, y in samples]

@@ -148,7 +148,7 @@ def _leave_one_out_errors(basis: KernelBasis, y: Array, ridges: Array) -> Array:
     K = basis.matrix()
     size = np.abs(K).max() or 1.0
     # A negative fill puts the trend's directions first, where they are cut off.
-    values, vectors = eigh(project_out(K, trend, -size), driver="evd", check_finite=False)
+    values, vectors = eigh(project_out(K, trend, -size)[0], driver="evd", check_finite=False)
     values, vectors = values[trend.shape[1] :], vectors[:, trend.shape[1] :]
     inverse = 1 / (np.maximum(values, 1e-14 * size)[:, None] + ridges)
     with np.errstate(divide="ignore", invalid="ignore"):

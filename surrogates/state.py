@@ -10,15 +10,17 @@ import numpy as np
 
 from surrogates.arrays import Array
 from surrogates.box import UnitBox
+from surrogates.composite import CompositeBasis
 from surrogates.expansion import Expansion, KernelBasis
+from surrogates.gp_average import GPAverage, Member, Mixture
 from surrogates.kriging import Kriging
 from surrogates.log_response import LogResponse
 from surrogates.protocol import Regressor
 from surrogates.prs import PRS, Polynomial
 from surrogates.rbf import RBF
 
-MODELS = (PRS, RBF, Kriging, LogResponse)
-RECORDS = (UnitBox, Polynomial, KernelBasis, Expansion)
+MODELS = (PRS, RBF, Kriging, GPAverage, LogResponse)
+RECORDS = (UnitBox, Polynomial, KernelBasis, CompositeBasis, Expansion, Member, Mixture)
 CLASSES: dict[str, Any] = {cls.__name__: cls for cls in MODELS + RECORDS}
 FITTED = ("n_features_in_", "box_", "solution_", "estimator_")
 

@@ -1,0 +1,72 @@
+"""The covariance of `GPAverage`: a stationary kernel on warped inputs, plus polynomial terms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebvander
+
+from surrogates.arrays import Array, Indices, blocks
+from surrogates.expansion import KernelBasis
+from surrogates.warp import warp
+
+DEGREE = 8
+MAX_PAIRED_INPUTS = 30  # the number of pairs grows with the square
+
+
+def input_pairs(inputs: int) -> tuple[Indices, ...]:
+    """Return the first and the second input of each product term."""
+    return np.triu_indices(inputs if inputs <= MAX_PAIRED_INPUTS else 0, 1)
+
+
+def terms(points: Array) -> Array:
+    """Return Chebyshev polynomials of each input in turn, then the products of pairs of inputs.
+
+    All have about unit variance. Outside the box the polynomials continue along their tangents.
+    """
+    x, degrees = 2 * points - 1, np.arange(1, DEGREE + 1)
+    inside = x.clip(-1.0, 1.0)
+    additive = chebvander(inside, DEGREE)[..., 1:]
+    if (x != inside).any():
+        additive += np.abs(x - inside)[..., None] * additive * degrees**2
+    first, second = input_pairs(x.shape[1])
+    return np.hstack([2**0.5 * additive.reshape(len(x), -1), 3 * x[:, first] * x[:, second]])
+
+
+@dataclass(frozen=True)
+class CompositeBasis(KernelBasis):
+    """Adds a bend for each input, and a prior variance for each of the `terms`, or for none."""
+
+    bends: Array
+    variances: Array
+
+    def _stretch(self, points: Array) -> Array:
+        return super()._stretch(warp(points, self.bends))
+
+    def _terms(self, points: Array) -> Array:
+        if not len(self.variances):
+            return points[:, :0]
+        return terms(points) * np.sqrt(self.variances)
+
+    @cached_property
+    def _own_terms(self) -> Array:
+        return self._terms(self.points)
+
+    def matrix(self) -> Array:
+        """Return the n x n kernel matrix."""
+        matrix = super().matrix()
+        for block in blocks(len(matrix), len(matrix), at_least=64):
+            matrix[block] += self._own_terms[block] @ self._own_terms.T
+        return matrix
+
+    def rows(self, points: Array) -> Array:
+        """Return the kernels at `points`, shape (m, n)."""
+        return super().rows(points) + self._terms(points) @ self._own_terms.T
+
+    def combine(self, points: Array, weights: Array) -> Array:
+        """Return rows(points) @ weights, without holding more than a block of the rows."""
+        return super().combine(points, weights) + self._terms(points) @ (weights @ self._own_terms)
+
+    def own(self, points: Array) -> Array:
+        """Return the kernel between each point and itself."""
+        return 1.0 + (self._terms(points) ** 2).sum(axis=1)

@@ -1,0 +1,23 @@
+"""Analytic derivatives against finite differences."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from surrogates.kriging_search import KrigingSearch
+
+
+def assert_gradient(objective, x):
+    _, gradient, information = objective(np.arange(len(x)), x)
+    for k, step in enumerate(1e-5 * np.eye(x.shape[1])):
+        up, down = (objective(np.arange(len(x)), x + sign * step)[0] for sign in (1, -1))
+        assert_allclose(gradient[:, k], (up - down) / 2e-5, rtol=1e-4, atol=1e-5)
+    assert np.linalg.eigvalsh(information).min() > -1e-9
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "matern52"])
+@pytest.mark.parametrize("nugget", [0.0, None])
+def test_kriging_likelihood(kernel, nugget):
+    rng = np.random.default_rng(0)
+    search = KrigingSearch(kernel, rng.random((2, 15, 3)), rng.random((2, 15)), nugget)
+    assert_gradient(search.objective, rng.uniform(1, 3, (2, 3 + (nugget is None))))
