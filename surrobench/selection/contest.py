@@ -142,7 +142,8 @@ def _candidate(
 ) -> Candidate:
     y = plan.sample.y
     relative = float(np.nanmedian(np.abs(own.predictions / y - 1))) if y.all() else None
-    probability = getattr(score, "probability_best", None)
+    chance = getattr(score, "probability_best", np.nan)
+    probability = None if np.isnan(chance) else chance
     place = standing(own, winner, plan.baseline)
     return Candidate(name, float(score.score), own, place, relative, probability)
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-CANDIDATES = ("prs", "rbf-tps", "rbf-smooth", "kriging", "kriging-matern")
+from cvmethods.splitters import LeaveOneOut, default_method
+
+CANDIDATES = ("prs", "rbf-tps", "rbf-smooth", "kriging", "kriging-matern", "gp-average")
 LOG_CANDIDATES = ("log-prs", "log-kriging", "log-kriging-matern")  # added for a wide response
 FAVOURITE: str | None = "gp-average"  # wins unless another is clearly better
 
-MOST_ROWS_FOR_LOO = 100
-MOST_ROWS_FOR_TEN_FOLDS = 1_000 - 1
+SMALL_TABLE_FOLDS = 10  # where folds are asked for, and the default would leave one out
 MOST_ROWS_FOR_ONE_THREAD = 2_000  # up to here, BLAS threads cost more than they save
 
 MOST_INPUTS = 500
@@ -22,12 +23,12 @@ def method_name(rows: int, grouped: bool) -> str:
     """The held-out method for a table of this size."""
     if grouped:
         return "group"
-    return "loo" if rows <= MOST_ROWS_FOR_LOO else "kfold"
+    return "loo" if isinstance(default_method(rows), LeaveOneOut) else "kfold"
 
 
 def fold_count(rows: int) -> int:
     """The number of folds of rows or of groups."""
-    return 10 if rows <= MOST_ROWS_FOR_TEN_FOLDS else 5
+    return getattr(default_method(rows), "n_splits", SMALL_TABLE_FOLDS)
 
 
 def is_wide(y: np.ndarray) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 from sklearn.base import clone
 
 import cvmethods
-import surrogates
 from benchmarks import registry
 from benchmarks.adapters import as_method
 from benchmarks.errors import InputError, unknown
@@ -51,10 +50,9 @@ def pick_methods(
         _check_groups(asked, grouped)
         # A model tuned on all rows has seen the held-out ones, so its errors are not shown.
         return Methods(asked) if method.retune else Methods(usual, asked)
-    if isinstance(method, getattr(cvmethods, "Reference", ())):
-        judge = surrogates.GPAverage if method.reference is None else type(method.reference)
-        if judges := tuple(name for name, model in candidates.items() if _holds(model, judge)):
-            return Methods(usual, set_aside=judges)
+    if isinstance(method, cvmethods.Reference) and not method.judges(list(candidates.values())):
+        akin = tuple(name for name, model in candidates.items() if not method.judges([model]))
+        return Methods(usual, set_aside=akin)
     if loss not in (None, "squared") and "loss" not in _parameters(method):
         raise InputError(f"{asked.name} cannot rank by {loss} error: use a held-out method")
     return Methods(usual, asked)
@@ -86,14 +84,6 @@ def configured(estimator: Any, **settings: Any) -> Any:
 
 def _parameters(estimator: Any) -> dict[str, Any]:
     return estimator.get_params() if hasattr(estimator, "get_params") else {}
-
-
-def _holds(model: Any, kind: type) -> bool:
-    """Whether `model` is of this kind, or wraps or combines one that is."""
-    if isinstance(model, list | tuple):
-        return any(_holds(member, kind) for member in model)
-    parts = [] if isinstance(model, type) else list(_parameters(model).values())
-    return isinstance(model, kind) or _holds(parts, kind)
 
 
 def _check_groups(asked: Named, grouped: bool) -> None:

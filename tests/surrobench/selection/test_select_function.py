@@ -14,7 +14,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 
 import surrobench
 from benchmarks.errors import InputError
-from cvmethods import HeldOutScore, KFold, LeaveOneOut, MoveOneAway, Sample
+from cvmethods import HeldOutScore, KFold, LeaveOneOut, MoveOneAway, Reference, Sample
 from surrobench.selection import defaults, workers
 from surrobench.selection.standing import clearly_worse, standing
 from surrobench.selection.structure import examine
@@ -60,7 +60,7 @@ def test_errors_are_pooled_over_shared_folds_and_the_winner_is_refitted():
 
 
 @pytest.mark.parametrize(
-    ("rows", "folds"), [(100, "leave-one-out"), (101, "10-fold"), (1_000, "5-fold")]
+    ("rows", "folds"), [(100, "leave-one-out"), (101, "10-fold"), (2_000, "5-fold")]
 )
 def test_default_method_follows_the_size(rows, folds):
     x = np.linspace(0, 1, rows)
@@ -93,6 +93,28 @@ def test_errors_come_from_unseen_rows_whatever_ranks(name, method):
         assert each.score == pytest.approx(method.evaluate(models[each.name], X, y).score)
         assert each.rmse == pytest.approx(LeaveOneOut().evaluate(models[each.name], X, y).rmse)
     assert "not a prediction error" in str(selection)
+
+
+def test_reference_gives_probabilities_beside_held_out_errors():
+    models = {"prs": PRS(), "spline": RBF("thin_plate")}
+    selection = surrobench.select(X, y, models=models | {"bad": Faulty("nan")}, method="reference")
+    expected = Reference().compare(models, X, y)
+    for each in selection["y"].candidates:
+        assert each.score == pytest.approx(expected[each.name].score)
+        assert each.probability_best == pytest.approx(expected[each.name].probability_best)
+    assert errors(selection) == errors(surrobench.select(X, y, models=models))
+    assert "probability best" in str(selection)
+
+
+@pytest.mark.parametrize("judge", ["gp-average", "log-gp-average"])
+def test_reference_never_judges_itself(judge):
+    selection = surrobench.select(X[:6], y[:6], models=["prs", judge], method="reference", n_jobs=1)
+    entry = selection.to_dict()["targets"]["y"]
+    assert entry["method"] == "loo"
+    assert [m["score"] for m in entry["models"]] == pytest.approx(
+        [m["rmse"] ** 2 for m in entry["models"]]
+    )
+    assert any("leak-free" in line and line.endswith("--models prs") for line in entry["answer"])
 
 
 def test_the_test_set_scores_the_winner_and_plays_no_other_part():
