@@ -63,9 +63,8 @@ def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
             errors[name] = score
         advance()
     scores = _ranker_scores(plan, list(errors), skipped) if plan.methods.ranker else dict(errors)
-    favourite = _favourite(plan)
     while scores:
-        best = choose(scores, favourite)
+        best = choose(scores, plan.favourite)
         with _skipping(best, skipped), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", InterpolationWarning)
             fitted = _fit(plan, plan.candidates[best], best, errors[best].rmse)
@@ -90,11 +89,6 @@ def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
         on_sweeps=_on_sweeps(plan, plan.candidates[best]),
         warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)),
     )
-
-
-def _favourite(plan: Plan) -> str | None:
-    logged = plan.target in plan.options.log
-    return f"log-{defaults.FAVOURITE}" if logged else defaults.FAVOURITE
 
 
 def _evaluate(method: HeldOutMethod, model: Any, sample: Sample, n_jobs: int | None) -> Any:

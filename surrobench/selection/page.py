@@ -6,10 +6,8 @@ from benchmarks.presentation.page import Block, Finding, Picture, Section, rende
 from surrobench.selection.exhibits import ranking_table, worst_table
 from surrobench.selection.records import Ranking
 from surrobench.selection.wording import answer, cautions
-from surrobench.tables.table import listing
 
 TITLE = "Which surrogate to use"
-MOST_FAILURES_LISTED = 500
 
 
 def render(rankings: Sequence[Ranking], notes: Sequence[str], source: str) -> str:
@@ -33,12 +31,9 @@ def _evidence(ranking: Ranking) -> list[Block]:
     from surrobench.selection.figures import held_out_figure, test_figure
 
     remarks: list[Block] = [Finding("note", "neutral", line) for line in cautions(ranking)]
-    plan, word = ranking.plan, ranking.plan.options.row_word
-    if not plan.good.all():
-        failed = listing(plan.runs.lines[~plan.good], MOST_FAILURES_LISTED)
-        remarks.append(Finding("failed", "bad", f"These runs were left out, by {word}: {failed}."))
     if ranking.winner is None:
         return remarks
+    word = ranking.plan.options.row_word
     blocks = [
         ranking_table(ranking),
         *remarks,

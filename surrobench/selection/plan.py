@@ -66,6 +66,12 @@ class Plan:
         return bool(np.ptp(self.sample.y) == 0)
 
     @property
+    def favourite(self) -> str | None:
+        """The candidate that wins unless another is clearly better."""
+        name = defaults.FAVOURITE
+        return f"log-{name}" if name and self.target in self.options.log else name
+
+    @property
     def observations(self) -> int:
         """The number of independent held-out errors: of points, or of groups."""
         return len(np.unique(self.baseline.units[~np.isnan(self.baseline.losses)]))

@@ -118,10 +118,13 @@ def _rivals(ranking: Ranking, winner: Candidate) -> Iterator[str]:
     if len(ranking.candidates) == 1:
         return
     if (lowest := ranking.candidates[0]) is not winner:
+        favourite = ranking.plan.favourite
+        rule = f"{favourite}, which averages many models, is kept unless another is clearly better"
+        if winner.name != favourite:
+            rule += f", as {winner.name} is"
         yield (
-            f"{lowest.name} scored lower (RMSE {amount(lowest.rmse)}), but by less than two "
-            f"standard errors. Cross-validation is noisy, so {winner.name}, which averages many "
-            "models, is kept unless another is clearly better."
+            f"{lowest.name} scored lower (RMSE {amount(lowest.rmse)}), but is within two standard "
+            f"errors of {favourite}. Cross-validation is noisy, so {rule}."
         )
     if better := ranking.named("better"):
         yield f"On held-out rows these are clearly better than {winner.name}: {listing(better)}."
