@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from benchmarks.problems import Problem, RowPool
 from benchmarks.sources import fingerprint
 from benchmarks.study import Entry, Study
 from benchmarks.trials import compare
+from cvmethods import Reference
 from testfunctions import FixedTable
 
 MAX_ROWS = 100_000
@@ -46,12 +47,13 @@ class Plan:
 
 def plan_study(study: Study, folder: Path, read_table: TableReader | None = None) -> Plan:
     """Resolve the study's entries, with paths relative to `folder`, or raise `InputError`."""
+    candidates = tuple(Part.resolve("surrogate", entry, folder) for entry in study.surrogates)
     plan = Plan(
         study,
         tuple(_problem(study, entry, folder, read_table) for entry in study.functions),
-        tuple(Part.resolve("surrogate", entry, folder) for entry in study.surrogates),
+        candidates,
         tuple(Part.resolve("surrogate", entry, folder) for entry in study.delivered),
-        tuple(Part.resolve("method", entry, folder) for entry in study.methods),
+        tuple(_method(entry, folder, candidates) for entry in study.methods),
     )
     models = plan.surrogates + plan.delivered
     for problem in plan.problems:
@@ -64,6 +66,16 @@ def plan_study(study: Study, folder: Path, read_table: TableReader | None = None
         if part.entry.parameters and name in catalog.SURROGATES | catalog.METHODS:
             _try_parameters(part, sorted(shapes))
     return plan
+
+
+def _method(entry: Entry, folder: Path, candidates: tuple[Part, ...]) -> Part:
+    """Settle once how a reference scores, as a resumed run shows it only some of the candidates."""
+    part = Part.resolve("method", entry, folder)
+    method = built(part)
+    if isinstance(method, Reference) and not method.judges([built(each) for each in candidates]):
+        parameters = {**entry.parameters, "cross_validate": True}
+        return Part.resolve("method", replace(entry, parameters=parameters), folder)
+    return part
 
 
 def _problem(study: Study, entry: Entry, folder: Path, read_table: TableReader | None) -> Problem:

@@ -27,10 +27,17 @@ def paired_gap(first: HeldOutScore, second: HeldOutScore) -> tuple[float, float]
     return mean, float(np.sqrt(totals @ totals * count / (count - 1)) / len(gaps))
 
 
+def clearly_worse(first: HeldOutScore, second: HeldOutScore) -> bool:
+    """Return whether the first's loss is higher by over two standard errors of the paired gap."""
+    gap, error = paired_gap(first, second)
+    return gap > CLEAR_GAP * error
+
+
 def choose(scores: Mapping[Name, Score], favourite: Name | None = None) -> Name:
     """Return the name with the lowest score, but keep `favourite` unless it is clearly beaten.
 
-    Clearly means by over two standard errors of the paired gap, which needs held-out scores.
+    That takes held-out scores, and a gap of two standard errors or else half the RMSE: one wild
+    error inflates the standard error as much as the gap.
     """
     ranked = sorted(scores, key=lambda name: scores[name].score)
     kept = None if favourite is None else scores.get(favourite)
@@ -38,8 +45,8 @@ def choose(scores: Mapping[Name, Score], favourite: Name | None = None) -> Name:
         return ranked[0]
     for name in ranked[: ranked.index(favourite)]:
         rival = scores[name]
-        if isinstance(rival, HeldOutScore):
-            gap, error = paired_gap(kept, rival)
-            if gap > CLEAR_GAP * error:
-                return name
+        if isinstance(rival, HeldOutScore) and (
+            clearly_worse(kept, rival) or kept.rmse > 2 * rival.rmse
+        ):
+            return name
     return favourite

@@ -38,16 +38,20 @@ class Reference(Method):
     expected test errors. `region` is "box" for all of the unit box, "data" for the rows'
     surroundings, or "auto": the box if bounds are given. A reference cannot judge itself, so if a
     candidate is or contains one of its kind, all get the held-out scores of `default_method`.
+    `cross_validate` forces that, for candidates that are scored in separate calls.
     """
 
-    scores_jointly = True
-
     def __init__(
-        self, reference: Regressor = None, region: str = "auto", random_state: int | None = 0
+        self,
+        reference: Regressor = None,
+        region: str = "auto",
+        random_state: int | None = 0,
+        cross_validate: bool = False,
     ) -> None:
         self.reference = reference
         self.region = region
         self.random_state = random_state
+        self.cross_validate = cross_validate
 
     def points(self, sample: Sample) -> Array:
         """Return the points over which distances are averaged, in the inputs' units."""
@@ -67,7 +71,7 @@ class Reference(Method):
 
     def judges(self, models: list[Regressor]) -> bool:
         """Return whether these candidates are scored by distance, as none is of its own kind."""
-        return not _contains(models, type(self._reference()))
+        return not self.cross_validate and not _contains(models, type(self._reference()))
 
     def _reference(self) -> Regressor:
         return (

@@ -1,6 +1,6 @@
 """Array types, and the size of block that stays in a processor's cache."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Sized
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,11 @@ def blocks(count: int, numbers_each: int, at_least: int = 1) -> Iterator[slice]:
     """Split `count` items into slices whose working arrays stay in cache."""
     size = max(at_least, CACHED_NUMBERS // max(numbers_each, 1))
     return (slice(start, start + size) for start in range(0, count, size))
+
+
+def lengths(items: Sequence[Sized]) -> Indices:
+    """Return the length of each item."""
+    return np.fromiter(map(len, items), np.intp, len(items))
 
 
 def positions_by_key(keys: list) -> list[list[int]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from surrogates.arrays import SOLVE_BLOCK, Array, Indices, Mask, blocks, positions_by_key
+from surrogates.arrays import SOLVE_BLOCK, Array, Indices, Mask, blocks, lengths, positions_by_key
 from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.protocol import Refit
@@ -87,7 +87,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
     def held_out_predictions(self, X: Array, y: Array, folds: Sequence[Indices]) -> Array:
         """Predict the rows of each fold from all other rows, in closed form or else as NaN."""
         smoother, labels, serves = self._closed_form(X, y, folds)
-        served = np.repeat(serves, [len(fold) for fold in folds])
+        served = np.repeat(serves, lengths(folds))
         predictions = np.full(len(served), np.nan)
         if smoother is None:
             return predictions
@@ -113,7 +113,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
         if self.bounds is None:
             serves &= ((targets >= box.lower) & (targets <= box.upper)).all(axis=1)
         # The identity moves one row of the system, so repeats must have been merged into one.
-        sizes = np.array([len(site) for site in sites])
+        sizes = lengths(sites)
         rows = labels[np.concatenate(sites)[np.cumsum(sizes) - 1]]
         moves = np.flatnonzero(serves & (np.bincount(labels)[rows] == sizes))
         for block in blocks(len(moves), len(y), at_least=SOLVE_BLOCK):
@@ -144,7 +144,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
     def _fit_each(self, samples: list[tuple[Array, Array]]) -> list[tuple[UnitBox, Any]]:
         self._check_parameters()
         posed = [self._pose(X, y) for X, y in samples]
-        fits = {}
+        fits: dict[int, Solution] = {}
         for alike in positions_by_key(
             [(box.varying.tobytes(), len(y)) for box, _, (_, y) in posed]
         ):
@@ -160,7 +160,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
         box, labels, (points, responses) = self._pose(X, y)
         serves = np.ones(len(folds), dtype=bool)
         rows = np.concatenate(folds)
-        fold_of = np.repeat(np.arange(len(folds)), [len(fold) for fold in folds])
+        fold_of = np.repeat(np.arange(len(folds)), lengths(folds))
         if self.bounds is None:
             # A fold that takes a column's extreme with it changes the scaling.
             for extreme in np.hstack([box.lower == X, box.upper == X]).T:

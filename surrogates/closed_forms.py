@@ -66,11 +66,14 @@ class Smoother:
     def _blocks(self, rows: Indices) -> Array:
         """Return Q[I, I] for each fold in a stack, or NaN where the other rows lose rank."""
         basis = self.basis[rows]
-        remaining = np.eye(rows.shape[1]) - basis @ basis.mT
-        overlap = basis.mT @ basis if basis.shape[2] < basis.shape[1] else basis @ basis.mT
-        loses_rank = np.linalg.eigvalsh(overlap)[:, -1] > 1 - MIN_RANK_MARGIN
-        if self.root is not None:
+        if self.root is None:
+            block = np.eye(rows.shape[1]) - basis @ basis.mT
+        else:
             root = self.root[rows]
-            remaining = root @ root.mT
-        remaining[loses_rank] = np.nan
-        return remaining
+            block = root @ root.mT
+        # A fold's total leverage bounds the share that it holds of any one direction.
+        doubtful = np.flatnonzero((basis**2).sum(axis=(1, 2)) > 1 - MIN_RANK_MARGIN)
+        if len(doubtful):
+            share = np.linalg.svd(basis[doubtful], compute_uv=False)[:, 0] ** 2
+            block[doubtful[share > 1 - MIN_RANK_MARGIN]] = np.nan
+        return block

@@ -33,15 +33,25 @@ def terms(points: Array) -> Array:
     return np.hstack([2**0.5 * additive.reshape(len(x), -1), 3 * x[:, first] * x[:, second]])
 
 
+def coordinates(points: Array, warped: Array, scales: Array, slant: Array) -> Array:
+    """Return the kernel's coordinates: each warped input, then the position along `slant`.
+
+    That last axis lets the kernel follow a ridge that runs across the inputs.
+    """
+    along = (points - 0.5) @ slant[..., None]
+    return np.concatenate([(warped - 0.5) * scales, along], axis=-1)
+
+
 @dataclass(frozen=True)
 class CompositeBasis(KernelBasis):
-    """Adds a bend for each input, and a prior variance for each of the `terms`, or for none."""
+    """Adds each input's bend, a slanted axis, and a prior variance for all `terms` or for none."""
 
     bends: Array
+    slant: Array
     variances: Array
 
     def _stretch(self, points: Array) -> Array:
-        return super()._stretch(warp(points, self.bends))
+        return coordinates(points, warp(points, self.bends), self.scales, self.slant)
 
     def _terms(self, points: Array) -> Array:
         if not len(self.variances):

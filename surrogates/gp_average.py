@@ -12,7 +12,6 @@ from surrogates.base import MAX_TUNING_ROWS, ProbabilisticSurrogate, tuning_rows
 from surrogates.box import UnitBox
 from surrogates.composite import CompositeBasis
 from surrogates.expansion import Expansion, KernelBasis
-from surrogates.kernels import CORRELATIONS
 from surrogates.posterior import Mode, Posterior, ridge
 from surrogates.prior import STRUCTURES, prior_for
 from surrogates.validation import query_data
@@ -23,6 +22,7 @@ SEARCH_ROWS = 250  # structures are compared on this many rows, and the best ref
 # No structure is exactly right, so evidence counts half.
 TEMPERATURE = 2.0
 MIN_WEIGHT = 0.02
+HOPELESS = 8.0  # a deficit in log evidence
 # Modes understate uncertainty, the more so the more parameters each row has had to determine.
 WIDENING = 1.5
 
@@ -80,8 +80,8 @@ class Mixture:
 class GPAverage(ProbabilisticSurrogate):
     """An average of Gaussian processes, weighted by their evidence. It needs no tuning.
 
-    The processes have a Gaussian or a Matern-5/2 kernel and a noise term, with or without
-    polynomial terms, and with or without warps of the inputs and the response.
+    The processes have a Gaussian or a Matern-5/2 kernel and a noise term, and some have
+    warped inputs and responses, a slanted axis or polynomial terms.
     `bounds`, shape (d, 2), fixes the unit box. `random_state` picks the rows to tune on when there
     are over 250. `like` is for `frozen`: the members whose hyperparameters to keep.
     """
@@ -135,14 +135,17 @@ class GPAverage(ProbabilisticSurrogate):
 
     def _modes(self, points: Array, y: Array) -> list[Mode]:
         few = tuning_rows(points, y, SEARCH_ROWS, self.random_state)
-        modes = [mode for kernel in CORRELATIONS for mode in Posterior(kernel, *few).search()]
+        modes = Posterior("gaussian", *few).search()
+        # The rougher kernel starts from those modes that are still in the running.
+        leading = max(mode.log_evidence for mode in modes)
+        modes += Posterior("matern52", *few).resume(
+            [mode for mode in modes if mode.log_evidence >= leading - HOPELESS]
+        )
         if len(y) <= SEARCH_ROWS:
             return modes
         best = max(modes, key=lambda mode: mode.log_evidence)
         many = tuning_rows(points, y, MAX_TUNING_ROWS, self.random_state)
-        return Posterior(best.kernel, *many).climb(
-            np.array([best.structure]), best.parameters[None]
-        )
+        return Posterior(best.kernel, *many).resume([best])
 
 
 def _member(mode: Mode, points: Array, y: Array) -> Member:
@@ -151,7 +154,7 @@ def _member(mode: Mode, points: Array, y: Array) -> Member:
     if not STRUCTURES[mode.structure].polynomial:
         variances = variances[:0]
     scales, bend = np.exp(0.5 * x[prior.theta]), x[prior.response_bend].item()
-    basis = CompositeBasis(mode.kernel, points, scales, x[prior.bends], variances)
+    basis = CompositeBasis(mode.kernel, points, scales, x[prior.bends], x[prior.slant], variances)
     expansion = Expansion.solve(basis, warp(y, bend), ridge(x[prior.nugget], variances).item())
     widened = expansion.process_variance * (1 + WIDENING * (1 + mode.freedom) / len(y)) ** 2
     return Member(replace(expansion, process_variance=widened), bend)

@@ -24,6 +24,11 @@ def orthonormal_basis(columns: Array) -> tuple[Array, Array]:
     return left[:, kept], right[kept].T / singular[kept]
 
 
+def kernel_size(K: Array) -> float:
+    """Return the scale of K's rounding errors. A thin plate on two points can be all zeros."""
+    return max(K.max(), -K.min(), 1e-8)
+
+
 def project_out(K: Array, basis: Array, fill: float) -> tuple[Array, Array]:
     """Overwrite K. Return the lower triangle of (I - UU') K (I - UU') + fill UU', and K U."""
     pushed = K @ basis
@@ -47,7 +52,7 @@ class KernelSystem:
         while True:
             # Built anew for each attempt, so that only one n x n array is ever held.
             K = matrix()
-            self.size = max(K.max(), -K.min()) or 1.0
+            self.size = kernel_size(K)
             projected, pushed = project_out(K, self.basis, self.size)
             diagonal(projected)[:] += self.ridge
             self.factor, failed = lapack.dpotrf(projected, lower=1, overwrite_a=1)
@@ -103,7 +108,7 @@ class KernelSystem:
         return own - np.vecdot(pull, coordinates) - np.vecdot(whitened, whitened), whitened
 
     def _explain(self, kernel: Array, trend: Array) -> tuple[Array, Array, Array]:
-        """Return factors of what the rows explain: b' inv(A) b = pull . coordinates + |whitened|^2."""
+        """Return the factors of b' inv(A) b = pull . coordinates + |whitened|^2."""
         # Start from the smallest weights that reproduce the trend, then correct them freely.
         coordinates, along_trend = trend @ self.to_basis, kernel @ self.basis
         left_over = along_trend - coordinates @ (self.pushed_basis.T @ self.basis)

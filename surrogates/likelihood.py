@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from surrogates.arrays import Array, Mask
+from surrogates.arrays import Array, Indices, Mask
 from surrogates.kernels import CORRELATIONS, closeness, diagonal
 
 
@@ -93,21 +93,23 @@ class Correlation:
         self.matrix, self.slope = CORRELATIONS[kernel](closeness(points), lower)
         diagonal(self.slope)[:] = 0.0
 
-    def sensitivity(self, likelihood: Likelihood, motions: Array) -> tuple[Array, Array]:
-        """Return traces and pushes for parameters that each move one coordinate of the points.
+    def sensitivity(
+        self, likelihood: Likelihood, motions: Array, moved: Indices | slice = slice(None)
+    ) -> tuple[Array, Array]:
+        """Return traces and pushes for p parameters that each move one coordinate of the points.
 
-        `motions` (B, n, k d) holds k sets of d such derivatives. With s a coordinate and m its
-        motion, dK_ij = -2 slope_ij (s_i - s_j)(m_i - m_j). Multiplying that out turns every sum
-        over pairs into a matrix product, so no n x n x d array is needed.
+        `motions` (B, n, p) holds the derivatives of the coordinates `moved`. With s a coordinate
+        and m its motion, dK_ij = -2 slope_ij (s_i - s_j)(m_i - m_j). Multiplying that out turns
+        every sum over pairs into a matrix product, so no n x n x d array is needed.
         """
-        count, sets = motions.shape[2], motions.shape[2] // self.points.shape[2]
-        s = np.tile(self.points, sets) if sets > 1 else self.points
-        both, ones = s * motions, np.ones((*s.shape[:2], 1))
-        weighted = symmetric_product(
-            likelihood.inverse * self.slope, np.concatenate([ones, s], axis=2)
+        s, ones = self.points[..., moved], np.ones((*motions.shape[:2], 1))
+        base, both = np.concatenate([ones, self.points], axis=2), s * motions
+        weighted = symmetric_product(likelihood.inverse * self.slope, base)
+        traces = 4 * (motions * weighted[..., 1:][..., moved] - both * weighted[..., :1]).sum(
+            axis=1
         )
-        traces = 4 * (motions * (weighted[..., 1:] - weighted[..., :1] * s)).sum(axis=1)
-        columns = np.concatenate([ones, s, motions, both], axis=2) * likelihood.weights[..., None]
-        pushed = symmetric_product(self.slope, columns)
-        of_s, of_motion, of_both = (pushed[..., 1 + k * count :][..., :count] for k in range(3))
-        return traces, 2 * (motions * of_s + s * of_motion - both * pushed[..., :1] - of_both)
+        columns = np.concatenate([motions, both, base], axis=2) * likelihood.weights[..., None]
+        pushed, p = symmetric_product(self.slope, columns), motions.shape[2]
+        of_motion, of_both, of_base = pushed[..., :p], pushed[..., p : 2 * p], pushed[..., 2 * p :]
+        of_one, of_s = of_base[..., :1], of_base[..., 1:][..., moved]
+        return traces, 2 * (motions * of_s + s * of_motion - both * of_one - of_both)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surrogates.arrays import Array, Indices, blocks
-from surrogates.composite import terms
+from surrogates.composite import coordinates, terms
 from surrogates.kernels import diagonal
 from surrogates.kriging_search import JITTER
 from surrogates.likelihood import Correlation, Likelihood
@@ -49,12 +49,18 @@ def ridge(log_nugget: Array, variances: Array) -> Array:
     return np.exp(log_nugget) + JITTER * (1 + variances.sum(axis=-1, keepdims=True))
 
 
+def _with_terms(structures: Indices) -> list[int]:
+    return [b for b, structure in enumerate(structures) if STRUCTURES[structure].polynomial]
+
+
 class Posterior:
     """The negative log posterior of one kernel, given `points` and responses `y` in [0, 1]."""
 
     def __init__(self, kernel: str, points: Array, y: Array) -> None:
         self.kernel, self.points, self.y = kernel, points, y
         self.prior, self.terms = prior_for(points.shape[1]), terms(points)
+        inputs = np.arange(points.shape[1])
+        self.moved = np.concatenate([inputs, inputs, np.full_like(inputs, len(inputs))])
         # The warp is anchored at the extreme responses, so they say nothing about its bend.
         self.interior = ((y > y.min()) & (y < y.max())).astype(float)
 
@@ -64,14 +70,26 @@ class Posterior:
         starts = np.tile(self.prior.means, (len(THETA_SHIFTS), 1, 1))
         starts[..., self.prior.theta] += THETA_SHIFTS[:, None, None]
         starts[..., self.prior.nugget] = START_LOG_NUGGET
+        # A slanted axis starts along the steepest direction of a plane, and takes over from theta.
+        slope = np.linalg.lstsq(self.points - self.points.mean(axis=0), self.y)[0]
+        slanted = [structure.slanted for structure in STRUCTURES]
+        starts[:, slanted, self.prior.slant] = 2 * slope / (np.linalg.norm(slope) + 1e-9)
+        starts[:, slanted, self.prior.theta] -= 1.5
         which, x = np.tile(structures, len(starts)), np.concatenate(starts)
         values = np.concatenate(
             [self._evaluate(which[b], x[b]).value for b in blocks(len(x), len(self.y) ** 2)]
         )
         best = values.reshape(len(starts), -1).argmin(axis=0)
-        return self.climb(structures, starts[best, structures])
+        return self._climb(structures, starts[best, structures])
 
-    def climb(self, structures: Indices, starts: Array) -> list[Mode]:
+    def resume(self, modes: list[Mode]) -> list[Mode]:
+        """Find the modes near those of another kernel or of fewer rows."""
+        starts = np.array([mode.parameters for mode in modes])
+        # Matern-5/2 needs longer length scales than the Gaussian to be as smooth.
+        starts[[mode.kernel != self.kernel for mode in modes], self.prior.theta] -= 0.5
+        return self._climb(np.array([mode.structure for mode in modes]), starts)
+
+    def _climb(self, structures: Indices, starts: Array) -> list[Mode]:
         """Find the mode of each structure from its start, with Laplace's estimate of evidence."""
         lower, upper = (np.tile(x, (len(starts), 1)) for x in (self.prior.lower, self.prior.upper))
         modes, values, hessians = minimise(
@@ -80,7 +98,7 @@ class Posterior:
         evidence = self.prior.log_normalisers[structures] - values
         evidence -= 0.5 * np.linalg.slogdet(hessians)[1]
         from_prior = np.linalg.solve(hessians, self.prior.precisions[structures])
-        freedom = (1 - diagonal(from_prior)).sum(axis=1)
+        freedom = modes.shape[1] - np.trace(from_prior, axis1=1, axis2=2)
         found = zip(structures, modes, evidence, freedom, strict=True)
         return [Mode(self.kernel, *fields) for fields in found]
 
@@ -91,18 +109,21 @@ class Posterior:
         likelihood.invert()
 
         bending = warp_derivative(self.points, at.warped_points, x[:, None, prior.bends])
-        motions = np.concatenate([0.5 * at.correlation.points, at.scales * bending], axis=2)
-        whitened = likelihood.root @ at.scaled_terms
-        term_traces = np.einsum("bnm,bnm->bm", whitened, whitened)
-        term_pushes = at.scaled_terms * (likelihood.weights[:, None] @ at.scaled_terms)
+        sliding = np.broadcast_to(self.points - 0.5, bending.shape)
+        motions = np.dstack([0.5 * at.correlation.points[..., :-1], at.scales * bending, sliding])
+        term_traces = np.zeros((len(x), self.terms.shape[1]))
+        for b in _with_terms(structures):
+            term_traces[b] = ((likelihood.root[b] @ at.scaled_terms[b]) ** 2).sum(axis=0)
+        term_weights = (likelihood.weights[:, None] @ at.scaled_terms).mT
+        term_pushes = at.scaled_terms @ (term_weights * prior.to_log_variances)
         # Moving the responses by dy acts on the fit like a push of -2 dy, and the warp's Jacobian
         # takes the place of the trace.
         bend = x[:, prior.response_bend]
         dy = warp_derivative(self.y, at.warped_y, bend)
         jacobian = log_slope_derivative(at.warped_y, dy, bend) @ self.interior
         gradient, information = likelihood.derivatives(
-            at.correlation.sensitivity(likelihood, motions),
-            (term_traces @ prior.to_log_variances, term_pushes @ prior.to_log_variances),
+            at.correlation.sensitivity(likelihood, motions, self.moved),
+            (term_traces @ prior.to_log_variances, term_pushes),
             likelihood.nugget_sensitivity(np.exp(x[:, prior.nugget])),
             (-2 * jacobian[:, None], -2 * dy[..., None]),
         )
@@ -112,11 +133,14 @@ class Posterior:
         prior, bend = self.prior, x[:, self.prior.response_bend]
         scales = np.exp(0.5 * x[:, None, prior.theta])
         points, y = warp(self.points, x[:, None, prior.bends]), warp(self.y, bend)
-        correlation = Correlation(self.kernel, (points - 0.5) * scales)
+        correlation = Correlation(
+            self.kernel, coordinates(self.points, points, scales, x[:, prior.slant])
+        )
         variances = np.exp(x[:, prior.polynomial] @ prior.to_log_variances.T)
         scaled_terms = self.terms * np.sqrt(variances)[:, None]
         K = correlation.matrix
-        K += scaled_terms @ scaled_terms.mT
+        for b in _with_terms(structures):
+            K[b] += scaled_terms[b] @ scaled_terms[b].T
         diagonal(K)[:] += ridge(x[:, prior.nugget], variances)
         likelihood = Likelihood(K, y)
         offsets = x - prior.means[structures]

@@ -16,15 +16,18 @@ from surrogates.composite import DEGREE, input_pairs
 class Structure:
     """Which parts a Gaussian process has beside its stationary kernel, and its log prior odds."""
 
-    polynomial: bool
-    warped: bool
     log_odds: float
+    bent_response: bool = False
+    bent_inputs: bool = False
+    slanted: bool = False
+    polynomial: bool = False
 
 
 STRUCTURES = (
-    Structure(polynomial=False, warped=False, log_odds=0.0),
-    Structure(polynomial=False, warped=True, log_odds=2.0),
-    Structure(polynomial=True, warped=True, log_odds=3.0),
+    Structure(0.0),
+    Structure(2.0, bent_response=True, bent_inputs=True),
+    Structure(2.0, bent_response=True, slanted=True),
+    Structure(3.0, bent_response=True, bent_inputs=True, polynomial=True),
 )
 ABSENT = -30.0  # a log variance that switches a term off
 
@@ -32,21 +35,22 @@ ABSENT = -30.0  # a log variance that switches a term off
 class Prior:
     """The layout, limits and prior of the parameter vector, for each of the `STRUCTURES`.
 
-    In order, it holds each input's log theta; each input's bend; each input's log amplitude in
-    the polynomial; the decay of log variance by degree, and the extra log variances of linear,
-    square and product terms; the log nugget; and the response's bend.
+    In order, it holds each input's log theta; each input's bend; the slanted axis; each input's
+    log amplitude in the polynomial; the decay of log variance by degree, and the extra log
+    variances of linear, square and product terms; the log nugget; and the response's bend.
     """
 
     def __init__(self, inputs: int) -> None:
         d = inputs
-        self.theta, self.bends, amplitudes = (slice(k * d, (k + 1) * d) for k in range(3))
-        self.polynomial = slice(2 * d, 3 * d + 4)
+        self.theta, self.bends, self.slant, amplitudes = (slice(k * d, k * d + d) for k in range(4))
+        self.polynomial = slice(3 * d, 4 * d + 4)
         self.nugget, self.response_bend = slice(-2, -1), slice(-1, None)
         # Each row: how many parameters, mean, deviation, lower limit, upper limit.
         table = np.array(
             [
                 (d, np.log(2 / d), 1.3, -14, 10),
                 (d, 0, 1, -6, 6),
+                (d, 0, 2, -50, 50),
                 (d, -3 - np.log(d), 0.7, ABSENT, 14),
                 (1, 1, 0.35, 0, 6),
                 (1, 0, 2.5, -10, 10),
@@ -59,7 +63,7 @@ class Prior:
         mean, deviation, self.lower, self.upper = np.repeat(
             table[:, 1:], table[:, 0].astype(int), axis=0
         ).T
-        # Length scales share a level, as do amplitudes; an input's relevance raises both of its own.
+        # Length scales share a level, as do amplitudes; an input's relevance raises both.
         shared = np.zeros((len(mean), d + 2))
         shared[self.theta, 0], shared[amplitudes, 1] = 1.5, 4.5
         shared[self.theta, 2:], shared[amplitudes, 2:] = 2.3 * np.eye(d), 2.0 * np.eye(d)
@@ -69,7 +73,9 @@ class Prior:
         self.precisions = np.empty((len(STRUCTURES), *covariance.shape))
         for k, structure in enumerate(STRUCTURES):
             pinned = np.zeros(len(mean), dtype=bool)
-            pinned[self.bends] = pinned[self.response_bend] = not structure.warped
+            pinned[self.response_bend] = not structure.bent_response
+            pinned[self.bends] = not structure.bent_inputs
+            pinned[self.slant] = not structure.slanted
             pinned[self.polynomial] = not structure.polynomial
             if not structure.polynomial:
                 self.means[k, amplitudes] = ABSENT

@@ -76,7 +76,7 @@ class _LeastSquares:
     def smoother(self) -> Smoother | None:
         rows, rank = self.basis.shape
         inverse_singular = np.linalg.norm(self.to_basis, axis=0)
-        if rank == 0 or (inverse_singular[-1] / inverse_singular[0]) ** 2 > MAX_CONDITION:
+        if rank and (inverse_singular[-1] / inverse_singular[0]) ** 2 > MAX_CONDITION:
             return None
         constant = np.full((rows, 1), rows**-0.5)
         interpolates = rank == rows - 1

@@ -20,7 +20,7 @@ from surrogates.base import (
 from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.expansion import Expansion, KernelBasis
-from surrogates.kernel_system import orthonormal_basis, project_out
+from surrogates.kernel_system import kernel_size, orthonormal_basis, project_out
 
 SHAPES = np.array([0.02, 0.07, 0.2, 0.5, 1.5])  # times the unit box's diagonal
 SMOOTHINGS = 10.0 ** np.arange(-11.0, 2.1, 0.5)
@@ -146,7 +146,7 @@ def _leave_one_out_errors(basis: KernelBasis, y: Array, ridges: Array) -> Array:
     """Return the mean squared a_i / Q_ii for each ridge; one eigendecomposition serves them all."""
     trend, _ = orthonormal_basis(basis.trend(basis.points))
     K = basis.matrix()
-    size = np.abs(K).max() or 1.0
+    size = kernel_size(K)
     # A negative fill puts the trend's directions first, where they are cut off.
     values, vectors = eigh(project_out(K, trend, -size)[0], driver="evd", check_finite=False)
     values, vectors = values[trend.shape[1] :], vectors[:, trend.shape[1] :]

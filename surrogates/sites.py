@@ -22,16 +22,21 @@ def label_points(points: Array) -> Indices:
     rows, inputs = points.shape
     if inputs == 0:
         return np.zeros(rows, dtype=np.intp)
-    # Rows that lie apart in one column cannot coincide, which settles most designs at once.
-    column = np.sort(points[:, 0])
-    if (column[1:] - column[:-1] > COINCIDENT).all():
-        return np.arange(rows)
+    # Rows that lie apart along one direction cannot coincide, which settles most rows at once.
+    direction = np.sqrt(np.arange(2.0, inputs + 2))
+    shadows = points @ direction / np.sqrt(direction @ direction)
+    order = shadows.argsort()
+    close = np.diff(shadows[order]) <= COINCIDENT
+    component = np.arange(rows)
+    if not close.any():
+        return component
+    suspects = np.union1d(order[:-1][close], order[1:][close])
     # Exact repeats go first: many of them would make the list of close pairs quadratic.
-    distinct, row_to_distinct = np.unique(points.round(10), axis=0, return_inverse=True)
+    distinct, to_distinct = np.unique(points[suspects].round(10), axis=0, return_inverse=True)
     pairs = KDTree(distinct).query_pairs(COINCIDENT, output_type="ndarray")
     links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(distinct),) * 2)
-    component = connected_components(links, directed=False)[1][row_to_distinct.ravel()]
-    first_rows = np.unique(component, return_index=True)[1]
+    component[suspects] = rows + connected_components(links, directed=False)[1][to_distinct.ravel()]
+    _, first_rows, component = np.unique(component, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first_rows))[component]
 
 

@@ -12,6 +12,13 @@ from surrogates.base import kernel_size_refusal
 from surrogates.validation import query_data, training_data
 
 
+def _untrained_copy(model: Any) -> Any:
+    """Copy without `__setstate__`, which in smt's RBF and IDW needs training data."""
+    fresh = object.__new__(type(model))
+    vars(fresh).update(copy.deepcopy(vars(model)))
+    return fresh
+
+
 class SmtRegressor(RegressorMixin, BaseEstimator):
     """Wraps an untrained smt model, such as `KRG(corr="matern52")`, and keeps its options.
 
@@ -21,10 +28,13 @@ class SmtRegressor(RegressorMixin, BaseEstimator):
     def __init__(self, model: Any) -> None:
         self.model = model
 
+    def __sklearn_clone__(self) -> "SmtRegressor":
+        return SmtRegressor(_untrained_copy(self.model))
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train a silent copy of the model."""
         inputs, responses = training_data(self, X, y)
-        self.rows_, self.model_ = len(inputs), copy.deepcopy(self.model)
+        self.rows_, self.model_ = len(inputs), _untrained_copy(self.model)
         self.model_.options["print_global"] = False
         self.model_.set_training_values(inputs, responses)
         self.model_.train()
@@ -52,7 +62,7 @@ class SmtRegressor(RegressorMixin, BaseEstimator):
 
     def frozen(self) -> "SmtRegressor":
         """Return an unfitted copy that keeps the theta of a Kriging model."""
-        model = copy.deepcopy(self.model)
+        model = _untrained_copy(self.model)
         if hasattr(self.model_, "optimal_theta"):
             lowest, highest = model.options["theta_bounds"]
             # smt replaces a theta that rounding has put outside its bounds by a random one.

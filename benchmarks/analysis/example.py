@@ -1,6 +1,7 @@
 """A one-input example, computed with the same models and methods as the studies."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from sklearn.base import clone
@@ -10,7 +11,7 @@ import testfunctions
 from cvmethods import LeaveOneOut, MoveOneAway, Sample
 from surrogates import PRS, RBF, Kriging
 
-_FUNCTION = testfunctions.get("forrester")
+_FUNCTION = cast(testfunctions.Function, testfunctions.get("forrester"))
 _BOUNDS = _FUNCTION.bounds
 # Chosen because leave-one-out ranks the best model last on them.
 X = np.array([[0.1], [0.25], [0.5], [0.65], [0.9]])

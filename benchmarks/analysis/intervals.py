@@ -7,6 +7,8 @@ entries are its replicates. Differences and ratios of such arrays stay paired.
 from dataclasses import dataclass
 from statistics import NormalDist
 
+from functools import reduce
+
 import numpy as np
 
 from benchmarks.analysis.choices import divide
@@ -101,4 +103,6 @@ class BootstrappedMeans:
 
     def over(self, cells: np.ndarray) -> np.ndarray:
         """Return the bootstrapped mean over the trials of `cells`."""
-        return divide(sum(self._sums[c] for c in cells), self._counts[cells].sum(axis=0))
+        return divide(
+            reduce(np.add, (self._sums[c] for c in cells)), self._counts[cells].sum(axis=0)
+        )

@@ -13,12 +13,13 @@ from benchmarks.errors import InputError
 from benchmarks.guard import FAILURES, reason, silenced
 from benchmarks.parallel import job_count
 from cvmethods import HeldOutMethod, HeldOutScore, Sample, Score, choose, predict_checked
+from cvmethods.choice import clearly_worse
 from surrobench.model import Response, take_logs
 from surrobench.selection import defaults
 from surrobench.selection.methods import named_method
 from surrobench.selection.plan import MEAN, Plan
 from surrobench.selection.records import Candidate, Ranking, TestResult
-from surrobench.selection.standing import clearly_worse, standing
+from surrobench.selection.standing import standing
 from surrobench.selection.workers import with_workers, worthwhile_jobs
 from surrogates import InterpolationWarning, size_refusal
 from surrogates.protocol import fit_clone

@@ -5,16 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from cvmethods import HeldOutScore, paired_gap
-from cvmethods.choice import CLEAR_GAP
+from cvmethods import HeldOutScore
+from cvmethods.choice import clearly_worse
 
 Standing = Literal["winner", "better", "tied", "worse"]
-
-
-def clearly_worse(first: HeldOutScore, second: HeldOutScore) -> bool:
-    """Whether the first's loss is higher by over two standard errors of the paired difference."""
-    gap, error = paired_gap(first, second)
-    return gap > CLEAR_GAP * error
 
 
 def standing(own: HeldOutScore, winner: HeldOutScore, baseline: HeldOutScore) -> Standing:

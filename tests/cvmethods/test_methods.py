@@ -66,6 +66,7 @@ def test_the_favourite_yields_only_to_a_clear_gap():
     assert paired_gap(*scores.values()) == pytest.approx((0.4, gaps.std(ddof=1) / 10**0.5))
     assert (choose(scores), choose(scores, favourite="a")) == ("b", "a")
     assert choose({**scores, "c": pooled([10], [0.1])}, favourite="a") == "c"
+    assert choose({**scores, "a": pooled([9, 1], [3, 900])}, favourite="a") == "b"
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
 """Analytic derivatives against finite differences."""
 
+from copy import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from surrogates.kriging_search import KrigingSearch
+from surrogates.posterior import Posterior
 
 
 def assert_gradient(objective, x):
@@ -21,3 +24,17 @@ def test_kriging_likelihood(kernel, nugget):
     rng = np.random.default_rng(0)
     search = KrigingSearch(kernel, rng.random((2, 15, 3)), rng.random((2, 15)), nugget)
     assert_gradient(search.objective, rng.uniform(1, 3, (2, 3 + (nugget is None))))
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "matern52"])
+def test_gp_average_posterior(kernel):
+    rng = np.random.default_rng(0)
+    posterior = Posterior(kernel, rng.random((15, 3)), rng.permutation(np.linspace(0, 1, 15)))
+    polynomial = np.full(2, 3)
+    x = posterior.prior.means[polynomial] + rng.normal(size=(2, 18))
+    x[:, posterior.prior.slant] *= 1e-3  # this structure's prior pins it
+    x[:, posterior.prior.nugget] = -4
+    assert_gradient(lambda _, x: posterior.objective(polynomial, x), x)
+    posterior.prior = copy(posterior.prior)
+    posterior.prior.precisions = 0 * posterior.prior.precisions
+    assert_gradient(lambda _, x: posterior.objective(polynomial, x), x + rng.normal(size=x.shape))

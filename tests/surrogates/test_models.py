@@ -74,9 +74,18 @@ def test_constant_inputs_are_ignored(model):
 
 @every_model
 @pytest.mark.parametrize("rows", [1, 2, 3])
-def test_very_few_rows_give_finite_predictions(model, rows):
+def test_very_few_rows_give_sane_predictions(model, rows):
     X, y = sample(rows, 3)
-    assert np.isfinite(clone(model).fit(X, y).predict(X + 0.1)).all()
+    assert np.abs(clone(model).fit(X, y).predict(X + 0.01)).max() < 10
+    assert np.abs(clone(model).fit(X[:, :1], y).predict(X[:, :1] + 0.01)).max() < 10
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.booleans()), min_size=1))
+def test_sites_are_the_rows_that_coincide(rows):
+    X = np.array([(a + 1e-11 * nudge, b) for a, b, nudge in rows])
+    distinct = list(dict.fromkeys(row[:2] for row in rows))
+    expected = [distinct.index(row[:2]) for row in rows]
+    assert_array_equal(surrogates.site_labels(X, [[0, 3], [0, 3]]), expected)
 
 
 def test_thin_plate_interpolates_collinear_points():

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+
+from surrogates import GPAverage, Kriging, freeze
+from surrogates.composite import CompositeBasis, terms
+from surrogates.expansion import Expansion
+from surrogates.warp import unwarp, warp
+
+RNG = np.random.default_rng(0)
+X, QUERIES = RNG.random((40, 5)), RNG.random((500, 5))
+SHAPES = {
+    "additive": lambda X: np.sin(5 * X).sum(axis=1),
+    "power law": lambda X: np.prod((0.3 + X) ** [2, -1, 1, 0.5, -2], axis=1),
+    "ridge": lambda X: np.tanh(2 * (X - 0.5) @ [1, -1, 1, 0.5, 1]),
+}
+
+
+@given(bend=st.floats(-8, 8))
+def test_the_warp_keeps_the_ends_and_inverts(bend):
+    t = np.linspace(0, 1, 9)
+    assert_allclose(warp(t, bend)[[0, -1]], [0, 1], atol=1e-10)
+    assert_allclose(unwarp(warp(t, bend), bend), t, atol=1e-10)
+    assert (np.diff(warp(np.linspace(-2, 3, 30), bend)) > 0).all()
+
+
+def test_a_member_agrees_with_scikit_learn_on_its_own_features():
+    scales, bends, slant = np.random.default_rng(1).uniform(0.5, 2, (3, 5))
+    variances = np.random.default_rng(2).uniform(0, 0.1, 50)
+
+    def features(points):
+        stationary = np.column_stack([warp(points, bends) * scales, points @ slant])
+        return np.hstack([1e4 * stationary, terms(points) * variances**0.5])
+
+    class Linear(kernels.DotProduct):
+        def __call__(self, X, Y=None):
+            return super().__call__(X[:, 6:], None if Y is None else Y[:, 6:])
+
+    kernel = kernels.RBF([1e4 / 2**0.5] * 6 + [1e30] * 50) + Linear(sigma_0=1e3)
+    y, some = SHAPES["ridge"](X), QUERIES[:6]
+    theirs = GaussianProcessRegressor(kernel, alpha=0.01, optimizer=None).fit(features(X), y)
+    mean, covariance = theirs.predict(features(some), return_cov=True)
+    ours = Expansion.solve(CompositeBasis("gaussian", X, scales, bends, slant, variances), y, 0.01)
+    prediction, std = ours.predict_with_std(some)
+    assert_allclose(prediction, mean, atol=1e-5)
+    assert_allclose(std**2 / ours.process_variance, np.diag(covariance) + 0.01, rtol=1e-5)
+    draws = ours.draw(some, 200_000, np.random.default_rng(0))
+    assert_allclose(np.cov(draws.T) / ours.process_variance, covariance, atol=0.04)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_structure_pays_where_it_should(shape):
+    function = SHAPES[shape]
+    average, kriging = (
+        np.std(model.fit(X, function(X)).predict(QUERIES) - function(QUERIES))
+        for model in (GPAverage(), Kriging())
+    )
+    assert average < 0.6 * kriging
+
+
+@pytest.mark.parametrize("rows", [120, 400])
+def test_intervals_cover_noisy_observations(rows):
+    rng = np.random.default_rng(0)
+    points = rng.random((rows + 2000, 2))
+    y = np.sin(4 * points).sum(axis=1) + rng.normal(0, 0.1, len(points))
+    mean, std = GPAverage().fit(points[:rows], y[:rows]).predict(points[rows:], return_std=True)
+    assert 0.85 < np.mean(np.abs(mean - y[rows:]) < 1.645 * std) < 0.95
+
+
+def test_a_frozen_copy_repeats_the_fit():
+    y = SHAPES["power law"](X)
+    fitted = GPAverage().fit(X, y)
+    assert_allclose(freeze(fitted).fit(X, y).predict(QUERIES), fitted.predict(QUERIES), rtol=1e-6)
