@@ -88,7 +88,7 @@ class Reference(Method):
         gaps = np.array([predict_checked(fitted, points) - centre for fitted in fits])
         distances, chances = np.mean(gaps**2, axis=1), np.full(len(models), np.nan)
         if hasattr(reference, "sample_y"):
-            # If the truth is centre + d, a candidate's error is distance - 2 mean(gap d) + mean(d^2).
+            # If the truth is centre + d, an error is distance - 2 mean(gap d) + mean(d^2).
             some = slice(DRAW_POINTS)
             d = reference.sample_y(points[some], DRAWS, self.random_state) - centre[some, None]
             errors = distances[:, None] - 2 * gaps[:, some] @ d / DRAW_POINTS

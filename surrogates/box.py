@@ -35,7 +35,7 @@ class UnitBox:
 
     @cached_property
     def varying(self) -> Mask:
-        """Which inputs have a range. One that differs only by rounding, like 0.1 + 0.2, has none."""
+        """Which inputs have a range. One that differs only by rounding has none."""
         return self.upper - self.lower > 1e-15 * np.abs(self.upper)
 
     @property

@@ -22,9 +22,9 @@ MAX_FOLD_ROWS = 1000
 class Smoother:
     """A model that is linear in y, factorised on all of its rows.
 
-    `basis` is an orthonormal basis of the unpenalised terms. `root` is R in Q = R R', or None
-    for I - basis basis'. `influence(rows, z)` returns, for each pair, the prediction at z, the weight
-    w of that row's response in it, and the variance v of a new observation at z in units of 1/Q.
+    `basis` is an orthonormal basis of the unpenalised terms. `root` is R in Q = R R', or None for
+    Q = I - basis basis'. `influence(rows, z)` returns, for each pair, the prediction at z, the
+    weight w of that row's response in it, and the variance v of a new observation at z.
     """
 
     y: Array

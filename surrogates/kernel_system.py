@@ -64,7 +64,7 @@ class KernelSystem:
         self.pushed_basis = pushed + self.ridge * self.basis
 
     def solve(self, y: Array) -> tuple[Array, Array]:
-        """Return the kernel weights and the trend's coefficients, of which the constant is first."""
+        """Return the kernel weights and the trend's coefficients, the constant first."""
         # Taking off one response makes a constant y exact, and a large offset harmless.
         shifted = y - y[0]
         weights = self._project(lapack.dpotrs(self.factor, self._project(shifted), lower=1)[0])

@@ -5,9 +5,8 @@ entries are its replicates. Differences and ratios of such arrays stay paired.
 """
 
 from dataclasses import dataclass
-from statistics import NormalDist
-
 from functools import reduce
+from statistics import NormalDist
 
 import numpy as np
 
