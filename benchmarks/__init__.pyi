@@ -5,6 +5,6 @@ from .report import print_summary as print_summary
 from .report import tables as tables
 from .report import write_report as write_report
 from .run import Run as Run
+from .run import load_run as load_run
 from .runner import run_study as run_study
-from .stored_run import load_run as load_run
 from .study import Study as Study

@@ -124,7 +124,7 @@ def _repeated_rows(model: Any) -> None:
 def _unit_free(model: Any) -> None:
     (X, y), points, units = _sample(), _sample(seed=1)[0], np.array([1024.0, 1.0])
     rescaled = cvmethods.predict_checked(_fitted(model, X * units, y), points * units)
-    _require_close(rescaled, _predictions(model, X, y), "trials pass inputs unscaled: scale them")
+    _require_close(rescaled, _predictions(model, X, y), "it does, and trials pass raw units")
 
 
 _CHECKS: list[tuple[str, Callable[[Any], object], Literal["note", "FAIL"]]] = [

@@ -1,6 +1,7 @@
 """Calling code that we did not write: its noise is dropped, and its failures become text."""
 
 import os
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -8,12 +9,17 @@ from pathlib import Path
 
 FAILURES = (Exception, SystemExit)
 LONGEST_REASON = 300
+PLUGIN_PREFIX = "surrobench_plugin_"  # of the module that a plug-in file becomes
 
 
 def reason(error: BaseException) -> str:
-    """Return an error's type and message as one short line."""
+    """Return an error's type and message as one short line, with its place in a plug-in file."""
     line = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-    return line[:LONGEST_REASON].encode(errors="replace").decode()
+    place = ""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__", "").startswith(PLUGIN_PREFIX):
+            place = f" ({Path(frame.f_code.co_filename).name}, line {number})"
+    return (line[:LONGEST_REASON] + place).encode(errors="replace").decode()
 
 
 @contextmanager

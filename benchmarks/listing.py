@@ -4,7 +4,7 @@ import tomllib
 
 import testfunctions
 from benchmarks import catalog, registry
-from benchmarks.study_file import bundled_studies
+from benchmarks.study import bundled_studies
 
 _SURROGATE_FORMS = {
     "log-NAME": "NAME fitted to the logarithm of a positive response",

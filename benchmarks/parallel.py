@@ -1,8 +1,4 @@
-"""Work spread over processes, each with one BLAS thread.
-
-`parallel_map` serves most callers. Studies use `completed`, which takes any `Workers`, local or on
-a cluster, and carries on when one of them dies.
-"""
+"""Work spread over processes, local or on a cluster, that carries on when one of them dies."""
 
 import os
 import signal
@@ -10,14 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-from threadpoolctl import threadpool_limits
 
 from benchmarks.errors import InputError
 
@@ -63,8 +57,7 @@ class ThisProcess:
 
     def submit(self, work: Callable[[Any], Any], item: Any) -> Future:
         future: Future = Future()
-        with threadpool_limits(1):
-            future.set_result(work(item))
+        future.set_result(work(item))
         return future
 
     def close(self) -> None:
@@ -135,18 +128,6 @@ def completed(
             return
         done = wait(running, return_when=FIRST_COMPLETED).done
         finished = {future: running.pop(future) for future in done}
-
-
-def parallel_map(
-    work: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None
-) -> Iterator[tuple[Item, Result | Lost]]:
-    """Yield `(item, work(item))` in order of completion, or `(item, Lost())` if a worker died.
-
-    One job runs in this process, which saves the second or two that a worker takes to start.
-    """
-    workers: Workers = ThisProcess() if job_count(jobs) == 1 else LocalWorkers(jobs)
-    with closing(workers):
-        yield from completed(workers, work, items)
 
 
 def _start_worker(parent: int) -> None:

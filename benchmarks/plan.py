@@ -48,12 +48,13 @@ class Plan:
 def plan_study(study: Study, folder: Path, read_table: TableReader | None = None) -> Plan:
     """Resolve the study's entries, with paths relative to `folder`, or raise `InputError`."""
     candidates = tuple(Part.resolve("surrogate", entry, folder) for entry in study.surrogates)
+    methods = tuple(_method(entry, folder, candidates) for entry in study.methods)
     plan = Plan(
-        study,
+        replace(study, methods=tuple(method.entry for method in methods)),
         tuple(_problem(study, entry, folder, read_table) for entry in study.functions),
         candidates,
         tuple(Part.resolve("surrogate", entry, folder) for entry in study.delivered),
-        tuple(_method(entry, folder, candidates) for entry in study.methods),
+        methods,
     )
     models = plan.surrogates + plan.delivered
     for problem in plan.problems:

@@ -9,11 +9,10 @@ from benchmarks.dispatch import compute_missing, missing_count
 from benchmarks.parallel import LocalWorkers, ThisProcess, Workers
 from benchmarks.plan import Plan, TableReader, plan_study
 from benchmarks.progress import note, progress_bar
-from benchmarks.run import Run
+from benchmarks.run import Run, load_run
 from benchmarks.run_folder import STORE_NAME, claimed, database
 from benchmarks.store import Store
-from benchmarks.stored_run import load_run
-from benchmarks.study_file import find_study, read_study
+from benchmarks.study import find_study, read_study
 
 
 def run_study(
@@ -27,13 +26,15 @@ def run_study(
     in_process: bool = False,
     retry_failed: bool = False,
     report: bool = True,
+    summary: bool = False,
     read_table: TableReader | None = None,
 ) -> Run:
     """Compute the rows of a study that the folder `out` lacks, and write its report there.
 
     `study` is a TOML file or a bundled study's name, and `out` defaults to `runs/<its name>`.
     Trials run on `jobs` local processes, on the Dask `scheduler` at that address, or `in_process`.
-    `read_table` reads the study's `table` entries.
+    With `summary`, the report's main tables are also printed. `read_table` reads
+    the study's `table` entries.
     """
     path = find_study(study)
     plan = plan_study(read_study(path, repeats, seed), path.resolve().parent, read_table)
@@ -47,8 +48,7 @@ def run_study(
             _fill(plan, store, workers)
         run = load_run(folder)
         if report:
-            benchmarks.write_report(run, folder)
-            note(f"Wrote {folder / 'report.html'}")
+            benchmarks.write_report(run, folder, summary=summary)
     return run
 
 
@@ -63,6 +63,8 @@ def _fill(plan: Plan, store: Store, workers: Workers) -> None:
         note(
             f"Settings or code changed, so the last run's rows are set aside: {', '.join(changed)}"
         )
+    for remark in plan.study.remarks:
+        note(remark)
     missing, total = missing_count(plan, store), plan.trial_count()
     note(f"{plan.study.name}: {total:,} trials, {total - missing:,} already stored")
     try:

@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any
 
 from benchmarks.errors import InputError, unknown
+from benchmarks.guard import PLUGIN_PREFIX
 
 
 @dataclass
@@ -80,7 +81,7 @@ class PluginFile:
 
     def load(self) -> ModuleType:
         """Run the file as a module, once in each process."""
-        name = f"surrobench_plugin_{fingerprint(self.path, self.digest())}"
+        name = PLUGIN_PREFIX + fingerprint(self.path, self.digest())
         if name not in sys.modules:
             _IMPORTER.serve(name, self)
         return import_module(name)

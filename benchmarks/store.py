@@ -81,29 +81,16 @@ class Store:
 
     def add(self, rows: Rows) -> None:
         """Store the rows in one transaction."""
+        fits = [
+            (*r.trial, r.surrogate, r.test_r2, r.test_rmse, r.coverage, r.seconds, r.failure)
+            for r in rows.fits
+        ]
+        scores = [
+            (*r.trial, r.surrogate, r.method, r.score, r.seconds, r.failure) for r in rows.scores
+        ]
         with self._db:
-            self._db.executemany(
-                "INSERT INTO fits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [
-                    (
-                        *r.trial,
-                        r.surrogate,
-                        r.test_r2,
-                        r.test_rmse,
-                        r.coverage,
-                        r.seconds,
-                        r.failure,
-                    )
-                    for r in rows.fits
-                ],
-            )
-            self._db.executemany(
-                "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                [
-                    (*r.trial, r.surrogate, r.method, r.score, r.seconds, r.failure)
-                    for r in rows.scores
-                ],
-            )
+            self._db.executemany("INSERT INTO fits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", fits)
+            self._db.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", scores)
 
     def forget_failures(self) -> None:
         """Delete the rows that record a failure, so that they are computed again."""

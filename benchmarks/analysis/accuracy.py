@@ -77,6 +77,8 @@ class Accuracy:
             means, count = self.bootstrapped(scope.cells), int(self.counts[scope.cells].sum())
             for j, name in enumerate(self.choosers):
                 best, worst = (wilson(means[end, name][0], count) for end in ("best", "worst"))
+                if name == RANDOM:  # An expectation, which no luck of the designs can move.
+                    best, worst = Interval(best.value), Interval(worst.value)
                 rows.append(
                     {"function": scope.function, "size": scope.size, "method": name}
                     | {"trials": count, "best_rate": best.value, "worst_rate": worst.value}

@@ -14,7 +14,7 @@ RATIO_FLOOR = 0.25
 
 
 def rmse_ratios(trials: Trials, lineup: Sequence[str], method: str) -> pd.DataFrame:
-    """Return each model's RMSE over the pick's, its coverage and its fit time, by scope.
+    """Return each model's RMSE over the pick's, its median R², coverage and fit time, by scope.
 
     A trial in which a model failed is left out for that model alone, as `trials` shows.
     """
@@ -38,11 +38,12 @@ def rmse_ratios(trials: Trials, lineup: Sequence[str], method: str) -> pd.DataFr
     for scope in trials.scopes():
         ratios, count = np.exp(means.over(scope.cells)), counts[scope.cells].sum(axis=0)
         _, coverage, seconds = divide(sums[scope.cells].sum(axis=0), count).T
+        r2 = pd.DataFrame(trials.r2[np.isin(trials.cell, scope.cells)]).median()
         rows += [
             {"function": scope.function, "size": scope.size, "model": model}
             | {"trials": int(count[s, 0])}
             | percentile(ratios[:, s]).columns("rmse_ratio")
-            | {"coverage": coverage[s], "fit_seconds": seconds[s]}
+            | {"median_r2": r2[s], "coverage": coverage[s], "fit_seconds": seconds[s]}
             for s, model in enumerate(trials.surrogates)
         ]
     return pd.DataFrame(rows)

@@ -1,10 +1,8 @@
 """Everything that is computed from a run, each part once and only when asked for."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.analysis.accuracy import Accuracy
@@ -12,11 +10,9 @@ from benchmarks.analysis.averages import averaged_scores
 from benchmarks.analysis.claims import CLAIMS
 from benchmarks.analysis.delivered import rmse_ratios
 from benchmarks.analysis.evidence import Evidence
-from benchmarks.analysis.trials import TRIAL, gather
+from benchmarks.analysis.trials import gather
 from benchmarks.analysis.verdicts import Verdict
-
-if TYPE_CHECKING:
-    from benchmarks.run import Run
+from benchmarks.run import TRIAL, Run
 
 
 class Results:
@@ -66,8 +62,11 @@ class Results:
 
     @cached_property
     def ratios(self) -> pd.DataFrame | None:
-        """Each model's RMSE over that of the first anchor's pick, if any model is delivered."""
-        if not (self.delivered and self.trials.cells["pooled"].iloc[self.trials.cell].any()):
+        """Each model's RMSE over that of the first anchor's pick. The paper does not ask for it."""
+        trials = self.trials
+        wanted = self.delivered or (len(trials.surrogates) > 1 and not self.run.study.claims)
+        pooled = trials.cells["pooled"].to_numpy()[trials.cell]
+        if not (wanted and np.isfinite(trials.r2[pooled]).any()):
             return None
         return rmse_ratios(self.trials, self.lineup, self.accuracy.anchors[0])
 

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-if TYPE_CHECKING:
-    from benchmarks.run import Run
+from benchmarks.run import TRIAL, Run
 
 ALL = "all"
-TRIAL = ["function", "size", "repeat"]
 
 
 @dataclass(frozen=True)

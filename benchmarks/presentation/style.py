@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import matplotlib.style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from PIL import Image
@@ -61,11 +62,12 @@ def new_figure(height: float, width: float = WIDTH) -> Figure:
 @styled()
 def to_png(figure: Figure) -> bytes:
     """Render a figure with a palette of 256 colours, a third the size of a full-colour PNG."""
-    full, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(full, format="png", dpi=180, pil_kwargs={"compress_level": 0})
-    with Image.open(full) as image:
-        image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(small, "png")
-    return small.getvalue()
+    figure.set_dpi(180)
+    canvas, png = FigureCanvasAgg(figure), io.BytesIO()
+    canvas.draw()  # `savefig` would draw twice, once for the layout
+    image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba().tobytes())
+    image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "png")
+    return png.getvalue()
 
 
 @styled()

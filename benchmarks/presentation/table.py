@@ -114,17 +114,21 @@ def to_latex(table: Table, label: str) -> str:
     It needs the packages booktabs and graphicx, and longtable if it may pass a page.
     """
     prose = table.prose_columns
-    wrapped = f"p{{{0.38 if len(prose) <= 2 else 0.76 / len(prose):.2f}\\linewidth}}"
+    wrapped = f"p{{{0.74 / max(2, len(prose)):.2f}\\linewidth}}"
     columns = "".join(
         wrapped if i in prose else "lr"[i >= table.labels] for i in range(len(table.header))
     )
     title = latex_text(table.title)
     caption = f"\\caption[{title}]{{{title}. {latex_text(table.note)}}}\\label{{tab:{label}}}"
     head = [r"\toprule", " & ".join(map(latex_text, table.header)) + r" \\", r"\midrule"]
-    body = [" & ".join(map(_latex_cell, row)) + r" \\" for row in table.cells]
+    body = [
+        " & ".join(r"\raggedright " * (i in prose) + _latex_cell(c) for i, c in enumerate(row))
+        + (r" \tabularnewline\addlinespace[2pt]" if prose else r" \\")
+        for row in table.cells
+    ]
     if len(body) * (5 if prose else 1) > _LINES_PER_PAGE:
         lines = [
-            r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
+            r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}\setlength{\LTcapwidth}{\linewidth}",
             f"\\begin{{longtable}}{{{columns}}}",
             *[caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"],
             *[*body, r"\bottomrule", r"\end{longtable}", r"\endgroup"],

@@ -5,6 +5,7 @@ import pandas as pd
 from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import FIXED, RANDOM
 from benchmarks.analysis.delivered import overall_ratios
+from benchmarks.analysis.intervals import MIN_DESIGNS
 from benchmarks.analysis.trials import ALL
 from benchmarks.report import verdict_text
 from benchmarks.report.exhibits import (
@@ -16,17 +17,21 @@ from benchmarks.report.exhibits import (
     with_interval,
 )
 
+_NAMED_METHODS = 4  # of more, the answer names the leader and one rival
+
 
 def answer(results: Results) -> list[str]:
     """Return the findings, the main one first, and then anything that qualifies them."""
     paragraphs = []
     if results.verdicts:
         paragraphs.append(verdict_text.summary(results.verdicts))
-    if results.ratios is not None:
-        paragraphs.append(_best_model(results, results.ratios))
     if results.has_rates:
         paragraphs += _best_method(results)
-    elif not any(paragraphs):
+    if results.ratios is not None:
+        # A study with delivered models is about them; any other is first about its methods.
+        place = bool(results.verdicts) if results.delivered else len(paragraphs)
+        paragraphs.insert(place, _best_model(results, results.ratios))
+    if not any(paragraphs):
         paragraphs.append("No pooled trial had two tested candidates, so there are no rates.")
     return [text for text in [*paragraphs, _caveats(results)] if text]
 
@@ -51,19 +56,22 @@ def _best_method(results: Results) -> list[str]:
     order = rate.loc[list(accuracy.trials.methods)].sort_values(ascending=False, kind="stable")
     leader = order.index[0]
     rivals = [name for name in (*accuracy.anchors, *order.index) if name != leader][:1]
+    named = list(order.index) if len(order) <= _NAMED_METHODS else [leader, *rivals]
+    others = ", ".join(f"{name} in {PERCENT(rate[name])}%" for name in named[1:])
     found = (
         f"{leader} finds the best of {len(results.lineup)} models in {PERCENT(rate[leader])}% "
         f"of {_count(overall['trials'].iloc[0], 'trial')}"
-        + (f", the most of {len(order)} methods" if len(order) > 2 else "")
-        + "".join(f"; {name} does in {PERCENT(rate[name])}%" for name in rivals)
+        + (f", the most of {len(order)} methods" if len(named) < len(order) else "")
+        + (f"; {others}" if others else "")
     )
     baselines = f"Picking at random finds it in {PERCENT(rate[RANDOM])}%"
+    costs = [f"{FINE_PERCENT(loss[name])}% for {name}" for name in named]
     if FIXED in rate:
         baselines += f", and always picking kriging in {PERCENT(rate[FIXED])}%"
-    costs = ", ".join(f"{FINE_PERCENT(loss[name])}% for {name}" for name in [leader, *rivals])
+        costs.append(f"{FINE_PERCENT(loss[FIXED])}% for always picking kriging")
     return [
         f"{found}." + "".join(_gap(results, leader, name) for name in rivals),
-        f"{baselines}. The pick's RMSE exceeds the best model's by {costs}.",
+        f"{baselines}. The pick's RMSE exceeds the best model's by {', '.join(costs)}.",
     ]
 
 
@@ -74,7 +82,7 @@ def _gap(results: Results, leader: str, rival: str) -> str:
     gap = interval_of(row, "best_difference")
     cell = with_interval(gap, POINTS)
     if not results.accuracy.has_enough_designs:
-        return " There are too few designs to tell whether they differ."
+        return f" It takes {MIN_DESIGNS} repeats or more to tell whether methods differ."
     reading = "more than chance explains" if gap.excludes(0) else "which may be chance"
     return (
         f" Paired by trial, {row['method']} minus {row['against']} is {cell.text} points, "
@@ -108,7 +116,7 @@ def _caveats(results: Results) -> str:
     sentences = [f"{_count(count, noun)} {fate}." for count, noun, fate in counts if count]
     if results.is_partial:
         sentences.append("The study is unfinished: run it again to resume.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *results.run.study.remarks])
 
 
 def _count(count: int, noun: str) -> str:

@@ -10,11 +10,10 @@ from benchmarks.analysis import Results
 from benchmarks.report import model_tables, rate_tables, score_tables
 from benchmarks.report.exhibits import FigureExhibit, TableExhibit
 from benchmarks.report.verdict_text import verdict_table
+from benchmarks.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from benchmarks.run import Run
 
 _ENDS = ("best", "worst")
 

@@ -49,7 +49,8 @@ def number(spec: str, scale: float = 1.0) -> Format:
     def write(value: float) -> str:
         if math.isnan(value):
             return "\N{EN DASH}"
-        return format(value * scale, ".1e" if abs(value * scale) >= 1e5 else spec)
+        scaled = value * scale * (1 + 1e-12)  # so that 21/40 and 23/40 both round up
+        return format(scaled, ".1e" if abs(scaled) >= 1e5 else spec)
 
     return write
 

@@ -1,30 +1,28 @@
 """Writing a run's report into its folder."""
 
-from __future__ import annotations
-
 import io
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from benchmarks.analysis import Results
 from benchmarks.files import atomic_write
 from benchmarks.presentation.page import Block, Picture
 from benchmarks.presentation.table import to_latex, to_markdown, write_csv
+from benchmarks.progress import note
 from benchmarks.report.contents import figure_exhibits, table_exhibits
 from benchmarks.report.document import report_page
-
-if TYPE_CHECKING:
-    from benchmarks.run import Run
+from benchmarks.report.terminal import print_results
+from benchmarks.run import Run
 
 MANIFEST = ".report-files"  # the tables and figures of the last report, one path a line
 _DIGITS = 10
 
 
-def write_report(run: Run, folder: str | os.PathLike[str]) -> None:
+def write_report(run: Run, folder: str | os.PathLike[str], *, summary: bool = False) -> None:
     """Write trials.csv, accuracy.csv, tables/, figures/ and report.html into `folder`.
 
     Tables and figures of an earlier report that no longer apply are removed. Other files stay.
+    With `summary`, end as the commands do: `print_summary`, and where the page is.
     """
     folder, results = Path(folder), Results(run)
     folder.mkdir(parents=True, exist_ok=True)
@@ -44,6 +42,9 @@ def write_report(run: Run, folder: str | os.PathLike[str]) -> None:
         (folder / path).parent.mkdir(exist_ok=True)
         with atomic_write(folder / path) as file:
             file.write(content)
+    if summary:
+        print_results(results)
+        note(f"Wrote {folder / 'report.html'}")
 
 
 def _render(results: Results) -> tuple[dict[str, bytes], dict[str, Block]]:

@@ -1,7 +1,5 @@
 """Heat maps with a row for each function: of rates, and of averaged ranks."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,7 +11,7 @@ from benchmarks.analysis.accuracy import TRUTH
 from benchmarks.analysis.trials import ALL
 from benchmarks.presentation.style import COLOURS, INK, WIDTH, new_figure, styled
 from benchmarks.presentation.text import figure_text
-from benchmarks.report.exhibits import FigureExhibit, in_paper, size_label
+from benchmarks.report.exhibits import RATIO, FigureExhibit, Format, in_paper, number, size_label
 
 _MAX_NUMBERS = 160  # more would be too small to read, and slow to draw
 _MAX_COLUMNS = 9  # of methods by sizes; beyond it the sizes are pooled
@@ -36,7 +34,7 @@ def accuracy(results: Results) -> FigureExhibit:
         grid = grid.reindex(columns=columns)
         grid.columns = [f"{m} {size_label(s)}" if by_size else m for m, s in columns]
         panels[f"Finds the {end}"] = 100 * grid
-    figure = _heat_maps(panels, "Blues", 100, "{:.0f}".format, "% of trials")
+    figure = _heat_maps(panels, "Blues", 100, number(".0f"), "% of trials")
     if by_size:
         for axes in figure.axes[:2]:
             for edge in range(len(sizes), len(columns), len(sizes)):
@@ -56,7 +54,7 @@ def ranks(results: Results) -> list[FigureExhibit]:
     for size in sorted({sizes[0], sizes[len(sizes) // 2], sizes[-1]}):
         rows = averages[averages["size"] == size]
         panels = {name: _grid(rows, name, "normalised") for name in criteria}
-        figure = _heat_maps(panels, "Blues_r", 1, "{:.2f}".format, "0 best, 1 worst")
+        figure = _heat_maps(panels, "Blues_r", 1, RATIO, "0 best, 1 worst")
         for axes, name in zip(figure.axes, criteria, strict=False):
             _outline(axes, _grid(rows, name, "best").to_numpy(dtype=bool))
         title = f"Averaged model ranks at {size:g}n"
@@ -84,13 +82,13 @@ def _heat_maps(
     panels: dict[str, pd.DataFrame],
     colours: str,
     top: float,
-    write: Callable[[float], str],
+    write: Format,
     unit: str,
 ) -> Figure:
     first = next(iter(panels.values()))
     rows, columns = first.shape
     numbered = first.size * len(panels) <= _MAX_NUMBERS and columns * len(panels) <= 18
-    height = 0.65 + 0.055 * _longest(first.columns) + rows * (0.3 if rows <= 10 else 0.17)
+    height = 0.65 + 0.055 * max(map(len, first.columns)) + rows * (0.3 if rows <= 10 else 0.17)
     width = min(WIDTH, 2.2 + len(panels) * max(1.2, 0.6 * columns))
     figure = new_figure(max(height, 1.6), width)
     row_of_axes = figure.subplots(1, len(panels), squeeze=False)[0]
@@ -120,7 +118,3 @@ def _outline(axes: Axes, marked: np.ndarray) -> None:
     for y, x in np.argwhere(marked):
         corner = (x + 0.04, y + 0.05)
         axes.add_artist(Rectangle(corner, 0.92, 0.9, fill=False, color=COLOURS[4], linewidth=1.6))
-
-
-def _longest(labels: Sequence[str]) -> int:
-    return max(map(len, labels))

@@ -22,7 +22,7 @@ def misleading_ranking() -> FigureExhibit:
     for axes, fit, colour in zip(figure.subplots(1, 4, sharey=True), models, COLOURS, strict=False):
         axes.plot(GRID, TRUE_CURVE, color=MUTED, linewidth=0.9, label="true function")
         axes.plot(GRID, fit.curve, color=colour)
-        axes.plot(X, Y, "o", color=INK, label="samples")
+        axes.plot(X, Y, "o", color=INK, label="samples, chosen to show that LOO-CV can mislead")
         axes.set(title=fit.name, xlabel="x", xticks=[0, 0.5, 1], ylim=(-9, 26))
         lines = [
             f"R² {fit.r2:.2f}, rank {r2.index(fit.name) + 1}",

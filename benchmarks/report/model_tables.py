@@ -1,7 +1,5 @@
 """Tables about the models themselves: their test errors and their failures."""
 
-from textwrap import shorten
-
 import pandas as pd
 
 from benchmarks.analysis import Results
@@ -14,9 +12,11 @@ from benchmarks.report.exhibits import (
     SIGNIFICANT,
     TableExhibit,
     interval_of,
+    number,
     with_interval,
 )
 
+_R2 = number("z.3f")
 _SHOWN_FAILURES = 12
 _MODELS_WITH_INTERVALS = 4  # with more columns, a table by function has no room for them
 
@@ -40,6 +40,7 @@ def delivered(results: Results, ratios: pd.DataFrame) -> TableExhibit:
                 interval_of(row, "rmse_ratio"), RATIO, row["rmse_ratio"] == data["rmse_ratio"].min()
             ),
             Cell(RATIO(row["worst_ratio"]), row["worst_function"] if row["trials"] else ""),
+            _R2(row["median_r2"]),
             FINE_PERCENT(row["coverage"]),
             SIGNIFICANT(row["fit_seconds"]),
             f"{row['trials']:,}",
@@ -48,7 +49,7 @@ def delivered(results: Results, ratios: pd.DataFrame) -> TableExhibit:
     ]
     table = Table(
         f"Each model against the pick of {results.accuracy.anchors[0]}",
-        ["Model", "RMSE ratio", "Worst function", "Coverage, %", "Fit, s", "Trials"],
+        ["Model", "RMSE ratio", "Worst function", "Median R²", "Coverage, %", "Fit, s", "Trials"],
         rows,
         f"{ratio_note(results)} Coverage is that of 90% intervals on the test set. "
         "A model's failed trials are left out of its row.",
@@ -57,9 +58,10 @@ def delivered(results: Results, ratios: pd.DataFrame) -> TableExhibit:
 
 
 def delivered_by_function(results: Results, ratios: pd.DataFrame) -> TableExhibit:
-    """The delivered models against the pick, function by function."""
-    shown = ratios[(ratios["size"] == ALL) & ratios["model"].isin(results.delivered)]
-    roomy = len(results.delivered) <= _MODELS_WITH_INTERVALS
+    """The delivered models, or else the candidates, against the pick on each function."""
+    models = results.delivered or results.trials.surrogates
+    shown = ratios[(ratios["size"] == ALL) & ratios["model"].isin(models)]
+    roomy = len(models) <= _MODELS_WITH_INTERVALS
     rows = []
     for function, block in shown.groupby("function", sort=False):
         cells = [
@@ -71,10 +73,10 @@ def delivered_by_function(results: Results, ratios: pd.DataFrame) -> TableExhibi
         rows.append([function, *(c if roomy else Cell(c.text, bold=c.bold) for c in cells)])
     table = Table(
         "RMSE ratio by function",
-        ["Function", *results.delivered],
+        ["Function", *models],
         rows,
-        "The lowest is in bold. delivered_by_function.csv has every interval, each size, the "
-        "coverage and the single candidates.",
+        "The lowest is in bold. delivered_by_function.csv has every model and size, with "
+        "intervals, R² and coverage.",
     )
     return TableExhibit("delivered_by_function", table, ratios)
 
@@ -83,7 +85,7 @@ def failures(results: Results) -> TableExhibit:
     """What failed, how often and why."""
     data = results.failures
     rows = [
-        [surrogate, step, shorten(reason, 300), first, f"{count:,}"]
+        [surrogate, step, reason, first, f"{count:,}"]
         for surrogate, step, reason, count, first in data.head(_SHOWN_FAILURES).to_numpy()
     ]
     note = (

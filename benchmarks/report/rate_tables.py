@@ -107,10 +107,10 @@ def _overall_cells(row: pd.Series) -> list[Cell | str]:
     ]
 
 
-def differences(results: Results) -> TableExhibit:
-    """Each method and baseline against the anchors; by size too, if there are few methods."""
+def differences(results: Results, by_size: bool = True) -> TableExhibit:
+    """Each method and baseline against the anchors; `by_size` too, if there are few methods."""
     data, methods = results.accuracy.differences, results.trials.methods
-    by_size = len(methods) <= 3 and data["size"].nunique() > 2
+    by_size &= len(methods) <= 3 and data["size"].nunique() > 2
     shown = data[(data["size"] == ALL) | (by_size & data["method"].isin(methods))]
     rows: list[list[Cell | str]] = [
         [

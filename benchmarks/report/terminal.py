@@ -1,10 +1,7 @@
 """The summary that ends a run, for a terminal of 80 columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import rich.table
 from rich.console import Console, Group
@@ -16,9 +13,7 @@ from benchmarks.presentation.table import Table, to_terminal
 from benchmarks.presentation.text import plain_text
 from benchmarks.report import model_tables, rate_tables, score_tables, verdict_text
 from benchmarks.report.answer import answer, scope_line
-
-if TYPE_CHECKING:
-    from benchmarks.run import Run
+from benchmarks.run import Run
 
 _MAX_RATE_ROWS = 16
 _COLOURS = {Status.SUPPORTED: "green", Status.CONTRADICTED: "red", Status.INCONCLUSIVE: "yellow"}
@@ -26,8 +21,13 @@ _COLOURS = {Status.SUPPORTED: "green", Status.CONTRADICTED: "red", Status.INCONC
 
 def print_summary(run: Run) -> None:
     """Print the main tables, the failures and the verdicts; the answer comes last, in view."""
-    results, console = Results(run), Console(highlight=False)
-    console.print(Text(plain_text(run.study.title), style="bold"))
+    print_results(Results(run))
+
+
+def print_results(results: Results) -> None:
+    """Print the summary from statistics that a report may have computed already."""
+    console = Console(highlight=False)
+    console.print(Text(plain_text(results.run.study.title), style="bold"))
     console.print(Text(scope_line(results)), end="\n\n")
     for table in _tables(results):
         console.print(to_terminal(table))
@@ -44,11 +44,11 @@ def _tables(results: Results) -> Iterator[Table]:
         yield rate_tables.rates(results, "best", _MAX_RATE_ROWS).table
         yield rate_tables.rates(results, "worst", _MAX_RATE_ROWS).table
         yield _without(rate_tables.measures(results).table, 1, 2)  # the rates are just above
-        yield _without(rate_tables.differences(results).table, 4)
+        yield _without(rate_tables.differences(results, by_size=False).table, 4)
     if len(results.by_lineup) > 1:
         yield rate_tables.lineups(results)[0].table
     if results.ratios is not None:
-        yield _without(model_tables.delivered(results, results.ratios).table, 5)
+        yield _without(model_tables.delivered(results, results.ratios).table, 5, 6)
     if not results.averages["pooled"].all():
         yield score_tables.fixed_tables(results).table
     if len(results.failures):

@@ -50,11 +50,11 @@ def run(
         bool, typer.Option("--retry-failed", help="Compute the rows that failed once more.")
     ] = False,
     in_process: Annotated[
-        bool, typer.Option("--in-process", help="Use no workers, as a debugger or profiler needs.")
+        bool, typer.Option("--in-process", help="Use no workers, as a profiler needs.")
     ] = False,
 ) -> None:
     """Run a study, or carry on where it stopped, and write its report."""
-    finished = benchmarks.run_study(
+    benchmarks.run_study(
         study,
         out,
         repeats=repeats,
@@ -63,9 +63,9 @@ def run(
         scheduler=scheduler,
         retry_failed=retry_failed,
         in_process=in_process,
+        summary=True,
         read_table=read_pool,
     )
-    benchmarks.print_summary(finished)
 
 
 def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]) -> None:
@@ -73,11 +73,8 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run fol
     from benchmarks.run_folder import claimed
 
     stored = benchmarks.load_run(folder)
-    trials = stored.fits.drop_duplicates(["function", "size", "repeat"])
     with claimed(folder):
-        benchmarks.write_report(stored, folder)
-    note(f"Wrote {folder / 'report.html'} from {len(trials):,} finished trials")
-    benchmarks.print_summary(stored)
+        benchmarks.write_report(stored, folder, summary=True)
 
 
 def list_names() -> None:

@@ -28,7 +28,7 @@ def command(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def no_drawing(monkeypatch):
-    monkeypatch.setattr(benchmarks, "write_report", lambda run, folder: None)
+    monkeypatch.setattr("benchmarks.report.folder.figure_exhibits", lambda results: [])
 
 
 @pytest.mark.parametrize(
@@ -49,10 +49,11 @@ def test_list_names_every_kind(command):
 
 
 def test_the_example_plug_ins_run_from_another_folder(command, no_drawing):
-    status, out, _ = command("run", EXAMPLES / "plug-ins.toml", "--repeats", 2, "--in-process")
+    status, out, err = command("run", EXAMPLES / "plug-ins.toml", "--repeats", 2, "--in-process")
     run = benchmarks.load_run("runs/plug-ins")
     assert status == 0
-    assert "median-loo" in out
+    assert {"median-loo", "shepard"} <= set(out.split())
+    assert err.endswith("Wrote runs/plug-ins/report.html\n")
     assert len(run.scores) == 2 * 2 * 2 * 4 * 2
     assert {*run.fits.failure, *run.scores.failure} == {""}
 

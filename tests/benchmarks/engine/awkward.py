@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import ShuffleSplit
+from threadpoolctl import threadpool_info
 
 from benchmarks import RowPool
 from surrogates import PRS
@@ -59,6 +60,11 @@ class SeedEcho:
 
     def compare(self, models, X, y, bounds=None, groups=None):
         return [self.random_state for _ in models]
+
+
+class ThreadCount:
+    def compare(self, models, X, y, bounds=None, groups=None):
+        return [max(library["num_threads"] for library in threadpool_info()) for _ in models]
 
 
 class Miscounts:

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import InputError, run_study
 from benchmarks.plan import plan_study
-from benchmarks.study_file import bundled_studies, find_study, read_study
+from benchmarks.study import bundled_studies, find_study, read_study
 
 REFUSALS = [
     ({"repeat": 3}, "did you mean 'repeats'"),

@@ -4,8 +4,9 @@ from pandas.testing import assert_frame_equal
 from sklearn.metrics import r2_score
 
 import testfunctions
+from benchmarks import print_summary
 from benchmarks.plan import plan_study
-from benchmarks.study_file import read_study
+from benchmarks.study import read_study
 from cvmethods import LeaveOneOut
 from surrogates import Kriging
 
@@ -107,16 +108,31 @@ def test_a_failing_model_is_recorded_and_harms_no_other(run, fault, reason):
     assert result.scores.score.dropna().tolist() == alone.scores.score.tolist()
 
 
-def test_a_model_can_fail_in_the_folds_alone(run):
+def test_a_model_can_fail_in_the_folds_alone_and_its_line_is_named(run, tmp_path):
     result = run(surrogates=[faulty("raise", when_rows=9)])
     assert set(result.fits.failure) == {""}
-    assert set(result.scores.failure) == {"RuntimeError: no licence"}
+    line = (tmp_path / "awkward.py").read_text().split("no licence")[0].count("\n") + 1
+    assert set(result.scores.failure) == {f"RuntimeError: no licence (awkward.py, line {line})"}
 
 
 def test_a_model_that_edits_its_data_harms_no_other(run):
     result, alone = run(surrogates=[faulty("vandal"), "prs"]), run(surrogates=["prs"])
     assert result.fits.test_r2[1::2].tolist() == alone.fits.test_r2.tolist()
     assert result.scores.score[1::2].tolist() == alone.scores.score.tolist()
+
+
+def test_a_reference_that_meets_its_own_kind_cross_validates_and_says_so(run, capsys):
+    keys = {"methods": ["reference", "loo"], "sizes": [3], "repeats": 1}
+    apart = run("out", surrogates=["prs", "rbf-tps"], delivered=["gp-average"], **keys)
+    assert not apart.study.remarks
+    assert apart.scores.score[0] != pytest.approx(apart.scores.score[1])
+    # The second of these runs shows the method only the new candidate.
+    run("out", surrogates=["prs", "gp-average"], **keys)
+    met = run("out", surrogates=["prs", "gp-average", "rbf-tps"], **keys)
+    assert met.scores.score[::2].tolist() == pytest.approx(met.scores.score[1::2].tolist())
+    assert "reference scores by cross-validation" in capsys.readouterr().err
+    print_summary(met)
+    assert "reference scores by cross-validation" in " ".join(capsys.readouterr().out.split())
 
 
 def test_prints_and_warnings_are_dropped(run, capsys, recwarn):

@@ -10,12 +10,12 @@ from contextlib import closing
 import psutil
 import pytest
 from distributed import LocalCluster
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_limits
 
 from benchmarks import InputError, cluster, load_run, run_study
 from benchmarks.analysis import Results
 from benchmarks.dispatch import WORKER_DIED
-from benchmarks.parallel import LocalWorkers, Lost, completed, parallel_map
+from benchmarks.parallel import LocalWorkers, Lost, completed
 
 
 def trials_csv(run):
@@ -130,8 +130,10 @@ def test_a_death_costs_one_item():
     assert results == {0: Lost(), 1: 1, 2: 4, 3: 9, 4: 16}
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_work_has_one_blas_thread(jobs, monkeypatch):
+@pytest.mark.parametrize("in_process", [True, False])
+def test_trials_have_one_blas_thread(study_file, tmp_path, monkeypatch, in_process):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
-    [(_, libraries)] = parallel_map(lambda _: threadpool_info(), [0], jobs)
-    assert {library["num_threads"] for library in libraries} == {1}
+    study = study_file(methods=["awkward.py:ThreadCount"], repeats=1)
+    with threadpool_limits(2):
+        run = run_study(study, tmp_path / "out", in_process=in_process, report=False)
+    assert set(run.scores.score) == {1}

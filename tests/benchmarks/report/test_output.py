@@ -9,6 +9,8 @@ import pytest
 from benchmarks import figures, print_summary, tables, write_report
 from benchmarks.analysis import Results, example
 from benchmarks.presentation.style import to_png
+from benchmarks.report.answer import answer
+from benchmarks.report.exhibits import PERCENT
 from cvmethods import MoveOneAway, Sample
 
 AWKWARD = ("<script>", "=1+1", "$x_1^$", r"[/b] 5% & #{\a}|", "_σ²")
@@ -93,7 +95,7 @@ def test_redrawing_removes_our_stale_files_alone(make_run, paper_folder, tmp_pat
         manifest.write("../outside\n")
     write_report(make_run(functions=("a",), sizes=(5,), repeats=1), folder)
     assert [path.read_text() for path in theirs] == ["mine"] * 3
-    assert list((folder / "figures").iterdir()) == [theirs[1]]
+    assert {path.stem for path in folder.glob("figures/*")} == {"delivered", theirs[1].stem}
     assert not list(folder.glob("tables/verdicts.*"))
 
 
@@ -123,6 +125,7 @@ def test_latex_tables_compile_and_fit(paper_folder, awkward_folder, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     assert "too large" not in done.stdout
+    assert "Overfull" not in done.stdout
 
 
 def test_the_summary_keeps_rows_whole_in_80_columns(paper, capsys, monkeypatch):
@@ -132,6 +135,17 @@ def test_the_summary_keeps_rows_whole_in_80_columns(paper, capsys, monkeypatch):
     assert max(map(len, lines)) <= 80
     assert [line.count("[") for line in lines if line.startswith("six-hump-camel")] == [4, 4]
     assert any(line.startswith("Verdicts") for line in lines)
+
+
+def test_the_answer_names_each_of_few_methods_and_the_cost_of_the_baseline(make_run):
+    results = Results(make_run(methods=("loo", "moa", "mine"), noise={"mine": 3}))
+    found, text = results.accuracy.overall.set_index("method"), " ".join(answer(results))
+    assert f"{100 * found.selection_loss['mine']:.1f}% for mine" in text
+    assert f"{100 * found.selection_loss['(fixed)']:.1f}% for always picking kriging" in text
+
+
+def test_halves_round_alike():
+    assert [PERCENT(hits / 40) for hits in (19, 21, 23)] == ["48", "53", "58"]
 
 
 def test_many_methods_get_a_row_each(make_run):

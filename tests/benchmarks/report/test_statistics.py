@@ -37,6 +37,7 @@ def test_pooled_measures_follow_their_definitions(make_run):
     assert found.loc["moa", "r2_lost"] == pytest.approx(np.mean(best.test_r2 - picked.test_r2))
     assert found.loc["moa", "seconds"] == 4 * 0.25
     assert found.loc["(random)", "best_rate"] == 0.25
+    assert found.loc["(random)", ["best_rate_low", "worst_rate_high"]].isna().all()
     assert found.loc["(fixed)", "best_rate"] == pytest.approx(np.mean(best.surrogate == "kriging"))
 
 
@@ -104,6 +105,16 @@ def test_delivered_models_are_set_against_the_pick_with_a_floor(make_run):
     assert row.rmse_ratio_low < row.rmse_ratio < row.rmse_ratio_high
     assert (row.worst_function, row.coverage, row.fit_seconds) == ("steep-10", 0.875, 0.25)
     assert row.worst_ratio == pytest.approx(gmean(ratios[18:].clip(lower=0.25)))
+
+
+def test_candidates_are_compared_in_any_study_but_the_papers(make_run):
+    run = make_run(functions=("a", "b", "rotor-table"))
+    mine = run.fits.query("surrogate == 'prs' and pooled")
+    ratios = mine["test_rmse"].to_numpy() / picks(run, "loo")[0]["test_rmse"]
+    row = tables(run)["delivered"].set_index("model").loc["prs"]
+    assert row.rmse_ratio == pytest.approx(gmean(ratios.clip(lower=0.25)))
+    assert row.median_r2 == pytest.approx(mine["test_r2"].median())
+    assert "delivered" not in tables(make_run(claims=True))
 
 
 def test_failures_are_counted_once_and_a_lone_candidate_earns_nothing(make_run):
