@@ -1,17 +1,21 @@
 """A fitted surrogate for each response, ready to predict in the table's own names and units."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.metrics import pairwise_distances_argmin
+from threadpoolctl import ThreadpoolController
 
 from benchmarks.errors import InputError, unknown
 from surrobench.tables.cells import fold
 from surrogates import UnitBox, has_std
+
+MOST_RUNS_FOR_ONE_THREAD = 2_000  # up to here, BLAS threads cost more than they save
+
+_thread_pools = cache(ThreadpoolController)  # Finding them takes milliseconds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,26 +74,25 @@ class Model:
     responses: dict[str, Response]
     log_inputs: tuple[str, ...] = ()
 
-    def predict(self, X: ArrayLike, target: str | None = None) -> np.ndarray:
-        """Predict from a data frame, by column name, or from an array in the order of `inputs`.
+    def predict(self, X: Any, target: str | None = None) -> np.ndarray:
+        """Predict from a data frame or a dict, by name, or an array in the order of `inputs`.
 
         The shape is (m,) for one target and (m, k) for several. A row gives nan if an input is
         missing, or is not positive where its logarithm is needed.
         """
-        points = take_logs(self._as_array(X), self.inputs, self.log_inputs)
-        usable = np.isfinite(points).all(axis=1)
+        points, usable = self._usable(self._as_array(X))
         responses = [self._response(target)] if target else list(self.responses.values())
-        means = np.full((len(points), len(responses)), np.nan)
-        if usable.any():
-            means[usable] = np.column_stack(
-                [r.estimator.predict(points[usable]) for r in responses]
-            )
+        means = np.full((len(usable), len(responses)), np.nan)
+        if len(points):
+            means[usable] = np.column_stack([each.estimator.predict(points) for each in responses])
         return means[:, 0] if len(responses) == 1 else means
 
-    def assess(self, X: ArrayLike, *, std: bool = True) -> dict[str, Prediction]:
+    def assess(self, X: Any, *, std: bool = True) -> dict[str, Prediction]:
         """Predict every target, with its standard deviation and the marks of doubtful rows."""
         rows = self._as_array(X)
-        return {name: self._assess(each, rows, std) for name, each in self.responses.items()}
+        runs = max(len(each.good_runs) for each in self.responses.values())
+        with _thread_pools().limit(limits=1 if runs <= MOST_RUNS_FOR_ONE_THREAD else None):
+            return {name: self._assess(each, rows, std) for name, each in self.responses.items()}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `surrobench.load` reads. It appears whole or not at all."""
@@ -102,10 +105,14 @@ class Model:
             raise unknown("target", target, self.responses)
         return self.responses[target]
 
-    def _assess(self, response: Response, X: np.ndarray, with_std: bool) -> Prediction:
+    def _usable(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that the estimators can take, in their form, and the mask of those rows."""
         points = take_logs(X, self.inputs, self.log_inputs)
         usable = np.isfinite(points).all(axis=1)
-        points = points[usable]
+        return points[usable], usable
+
+    def _assess(self, response: Response, X: np.ndarray, with_std: bool) -> Prediction:
+        points, usable = self._usable(X)
         mean = np.full(len(X), np.nan)
         std = mean.copy() if with_std and has_std(response.estimator) else None
         near_failure = np.zeros(len(X), dtype=bool)
@@ -119,9 +126,9 @@ class Model:
         return Prediction(mean, std, response.outside(X), near_failure)
 
     def _nearest_failed(self, response: Response, points: np.ndarray) -> np.ndarray:
-        runs = np.vstack([response.good_runs, response.failed_runs])
-        runs = take_logs(runs, self.inputs, self.log_inputs)
-        runs = runs[np.isfinite(runs).all(axis=1)]
+        from sklearn.metrics import pairwise_distances_argmin
+
+        runs, _ = self._usable(np.vstack([response.good_runs, response.failed_runs]))
         box = UnitBox.around(runs)
         if not box.varying.any():
             return np.zeros(len(points), dtype=bool)
@@ -129,10 +136,11 @@ class Model:
         return nearest >= len(response.good_runs)
 
     def _as_array(self, X: Any) -> np.ndarray:
-        if hasattr(X, "columns"):
-            X = X[[_frame_column(list(X.columns), name) for name in self.inputs]]
+        labels = list(X if isinstance(X, Mapping) else getattr(X, "columns", []))
+        columns = [X[_named_column(labels, name)] for name in self.inputs] if labels else None
         try:
-            rows = np.asarray(X, dtype=float)
+            values = np.column_stack(np.broadcast_arrays(*columns)) if columns else X
+            rows = np.asarray(values, dtype=float)
         except (TypeError, ValueError) as error:
             raise InputError(f"the inputs must be numbers: {error}") from None
         if rows.ndim == 1:
@@ -144,9 +152,9 @@ class Model:
         return rows
 
 
-def _frame_column(labels: list[Any], name: str) -> Any:
+def _named_column(labels: list[Any], name: str) -> Any:
     found = [label for label in labels if str(label) == name]
     found = found or [label for label in labels if fold(str(label)) == fold(name)]
     if len(found) != 1:
-        raise InputError(f"the data frame needs one column {name!r}, and has {len(found)}")
+        raise InputError(f"the data needs one column {name!r}, and has {len(found)}")
     return found[0]

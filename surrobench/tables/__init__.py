@@ -2,7 +2,8 @@
 
 A file becomes rows of text (`delimited`, `workbook`), `layout` finds the header and the data
 among them, and `reader` checks each row and builds a `Table`. Cells become numbers only when a
-column is asked for, so that a fault in an unused column stops nothing.
+column is asked for, so that a fault in an unused column stops nothing. Long stretches of nothing
+but numbers take a quicker way (`bulk`).
 """
 
 from surrobench.tables.columns import find_columns, matching_columns

@@ -13,6 +13,7 @@ from typing import Any
 import charset_normalizer
 
 from benchmarks.errors import InputError
+from surrobench.tables.bulk import Batch, Lines
 from surrobench.tables.cells import SPREADSHEET_ERROR, Row, is_number, is_word
 from surrobench.tables.limits import MAX_LINE_LENGTH, exceeded
 from surrobench.tables.table import ReadOptions
@@ -26,8 +27,8 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 _COMMENT = re.compile(rf"\s*(?!{SPREADSHEET_ERROR})(?:#+|%+|//|```|sep=(?=.$))")
 
 
-def text_rows(file: io.BufferedReader, options: ReadOptions) -> Iterator[Row]:
-    """Split a file, opened with a buffer of SAMPLE_BYTES, one line at a time."""
+def text_batches(file: io.BufferedReader, options: ReadOptions, cells: int) -> Iterator[Batch]:
+    """Split a file, opened with a buffer of SAMPLE_BYTES, into batches of about `cells` cells."""
     lines = _lines(file, options.encoding or _encoding(file.peek()))
     above = options.header or 0
     sample = list(islice(lines, above + SAMPLE_LINES))
@@ -35,7 +36,8 @@ def text_rows(file: io.BufferedReader, options: ReadOptions) -> Iterator[Row]:
     delimiter = _DELIMITER_NAMES.get(delimiter, delimiter)
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"--delimiter must be tab, space or one character, not {delimiter!r}")
-    return _split(chain(sample, lines), delimiter)
+    fields = 1 + max((line.count(delimiter) for line in sample), default=0)
+    return _split(chain(sample, lines), delimiter, cells // fields + 1)
 
 
 def _encoding(sample: bytes) -> str:
@@ -63,22 +65,23 @@ def _lines(file: io.BufferedReader, encoding: str) -> Iterator[str]:
         raise InputError(f"it is not {encoding} text: give --encoding, such as cp1252") from None
 
 
-def _split(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
+def _split(lines: Iterator[str], delimiter: str, size: int) -> Iterator[Batch]:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     dialect = csv.reader((), delimiter=delimiter, skipinitialspace=True, strict=True).dialect
-    numbers = count(1)
-    while batch := list(islice(lines, 256)):
+    start = 1
+    while batch := list(islice(lines, size)):
         text = "".join(batch)
         if any(mark in text for mark in ('"', "#", "%", "//", "```", "sep=")):
             # A quoted cell may go on over several lines, even past the batch.
+            numbers = count(start)
             pending = zip(batch, numbers, strict=False)
-            following = chain(pending, zip(lines, numbers, strict=False))
-            for line, number in pending:
-                yield _row(number, line, (more for more, _ in following), dialect)
+            following = (line for line, _ in chain(pending, zip(lines, numbers, strict=False)))
+            yield [_row(number, line, following, dialect) for line, number in pending]
+            start = next(numbers)
         else:
-            for cells, number in zip(csv.reader(batch, dialect), numbers, strict=False):
-                yield Row(number, cells)
+            yield Lines(range(start, start + len(batch)), batch, dialect)
+            start += len(batch)
 
 
 def _row(number: int, line: str, following: Iterator[str], dialect: Any) -> Row:
@@ -107,7 +110,7 @@ def _delimiter(sample: list[str]) -> str:
 def _count_numeric_rows(sample: list[str], delimiter: str) -> int:
     rows = 0
     with suppress(InputError):
-        for _, cells, is_comment in _split(iter(sample), delimiter):
+        for _, cells, is_comment in chain.from_iterable(_split(iter(sample), delimiter, 1)):
             if not is_comment and len(cells) > 1 and any(map(is_number, cells)):
                 rows += delimiter in ";|" or not any(map(_is_several_numbers, cells))
     return rows

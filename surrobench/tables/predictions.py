@@ -8,7 +8,7 @@ import numpy as np
 
 from surrobench.model import Model, Prediction
 from surrobench.tables.cells import fold
-from surrobench.tables.columns import matching_indices
+from surrobench.tables.columns import matching_columns, matching_indices
 from surrobench.tables.table import Table, listing
 from surrobench.tables.writer import write_header, write_rows
 
@@ -19,13 +19,12 @@ def write_predictions(
     """Write each block's own columns and then the predictions. Returns notes for the user."""
     notes: list[str] = []
     doubts: Counter[str] = Counter()
-    inputs: list[int] = []
+    inputs: list[str] = []
     rows = 0
     for block in blocks:
         notes += block.notes
         inputs = inputs or _input_columns(block, model, notes)
-        X = np.column_stack([block.numbers(index) for index in inputs])
-        predictions = model.assess(X, std=std)
+        predictions = model.assess(matching_columns(block, inputs), std=std)
         added = list(_added_columns(model, predictions))
         if rows == 0:
             write_header(stream, _header(block, inputs, [name for name, _ in added], notes))
@@ -35,12 +34,12 @@ def write_predictions(
     return notes + [f"{doubt}: {count:,} of {rows:,} rows" for doubt, count in (+doubts).items()]
 
 
-def _input_columns(table: Table, model: Model, notes: list[str]) -> list[int]:
+def _input_columns(table: Table, model: Model, notes: list[str]) -> list[str]:
     is_bare = not table.has_header and len(table.names) == len(model.inputs)
     if is_bare and set(table.names) != set(model.inputs):
         notes.append(f"the columns are taken to be {listing(model.inputs)}, in that order")
-        return list(range(len(model.inputs)))
-    return matching_indices(table, model.inputs)
+        return list(table.names)
+    return [table.names[index] for index in matching_indices(table, model.inputs)]
 
 
 def _added_columns(
@@ -55,12 +54,12 @@ def _added_columns(
             yield f"{target}_near_failure", prediction.near_failure
 
 
-def _header(table: Table, inputs: list[int], added: list[str], notes: list[str]) -> list[str]:
+def _header(table: Table, inputs: list[str], added: list[str], notes: list[str]) -> list[str]:
     """Distinct names. A target keeps its own, so the table's column of that name gives way."""
     names = list(table.names)
     reserved = set(map(fold, added))
     for index, name in enumerate(table.names):
-        if fold(name) in reserved and index not in inputs:
+        if fold(name) in reserved and name not in inputs:
             names[index] = _distinct(name, "_given", [*names, *added])
             notes.append(f"the table's own {name} is kept as {names[index]}")
     for name in added:

@@ -2,16 +2,17 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
 from benchmarks.errors import InputError
 from surrobench.tables import limits
+from surrobench.tables.bulk import Batch, Lines, parse_bulk
 from surrobench.tables.cells import NumberFormat, Row, is_number, tidy
-from surrobench.tables.delimited import SAMPLE_BYTES, text_rows
+from surrobench.tables.delimited import SAMPLE_BYTES, text_batches
 from surrobench.tables.layout import (
     HEAD_ROWS,
     Layout,
@@ -23,7 +24,7 @@ from surrobench.tables.layout import (
 from surrobench.tables.limits import check_limit
 from surrobench.tables.names import column_names, descriptions
 from surrobench.tables.table import ReadOptions, Table, line_list
-from surrobench.tables.workbook import SIGNATURES, sheet_rows
+from surrobench.tables.workbook import SIGNATURES, sheet_batches
 
 HEAD_CELLS = 30_000
 BLOCK_CELLS = 50_000
@@ -54,9 +55,13 @@ def _blocks(path: Path, options: ReadOptions, limited: bool) -> Iterator[Table]:
             is_workbook = file.peek().startswith(SIGNATURES)
             if limited or is_workbook:
                 check_limit(path.stat().st_size, limits.MAX_BYTES, "bytes")
-            rows = sheet_rows(file, options.sheet) if is_workbook else text_rows(file, options)
+            batches = (
+                sheet_batches(file, options.sheet, BLOCK_CELLS)
+                if is_workbook
+                else text_batches(file, options, BLOCK_CELLS)
+            )
             count = 0
-            for block in _tables(str(path), rows, options, is_workbook):
+            for block in _tables(str(path), batches, options, is_workbook):
                 count += len(block)
                 if limited:
                     check_limit(count, limits.MAX_ROWS, "rows")
@@ -69,47 +74,62 @@ def _blocks(path: Path, options: ReadOptions, limited: bool) -> Iterator[Table]:
 
 
 def _tables(
-    path: str, rows: Iterator[Row], options: ReadOptions, is_workbook: bool
+    path: str, batches: Iterator[Batch], options: ReadOptions, is_workbook: bool
 ) -> Iterator[Table]:
-    head = _head(rows, options.header or 0)
+    head, opening = _head(batches, options.header or 0)
     layout = find_layout(head, options.header)
     if is_workbook:  # Its rows cannot be ragged, and any of them may have a remark on the right.
         layout = replace(layout, width=layout.fields)
     described = descriptions(row for row in head if row.line < layout.first_line)
     names, aliases = column_names(layout, described)
-    body = [row for row in head if row.line >= layout.first_line]
-    sample = [cell for row in body if not row.is_comment for cell in row.cells]
+    body = [row for row in head if row.line >= layout.first_line and not row.is_comment]
+    sample = [cell for row in body for cell in row.cells]
     number_format = NumberFormat.of(sample, options.decimal)
 
-    rows = chain(body, rows)
     notes = layout.notes
     if guess := number_format.first_guess(sample):
         notes += (f"the point in {guess} is read as a decimal mark (--decimal , for thousands)",)
-    while block := list(islice(rows, BLOCK_CELLS // layout.fields + 1)):
-        runs = [row for row in block if _is_run(row, layout, described)]
-        if disabled := [row.line for row in block if row.is_comment and _is_disabled(row, layout)]:
+    named = layout.header is not None
+    for batch in chain(opening, batches):
+        columns, lines, disabled = _runs(batch, layout, described, number_format)
+        if disabled:
             notes += (f"skipped as comments, though they look like runs: {line_list(disabled)}",)
-        if runs:
-            lines, cells, _ = zip(*runs, strict=True)
-            # Rows differ in length only beyond the layout's width.
-            columns = tuple(zip(*cells, strict=False))[: layout.width]
-            named = layout.header is not None
+        if lines:
             yield Table(path, options, names, aliases, named, number_format, columns, lines, notes)
             notes = ()
 
 
-def _head(rows: Iterator[Row], header_line: int) -> list[Row]:
-    """Enough rows to tell the layout from."""
-    head = []
+def _head(batches: Iterator[Batch], header_line: int) -> tuple[list[Row], list[Batch]]:
+    """Enough rows to tell the layout from, and the batches that were opened for them."""
+    head: list[Row] = []
+    opened = []
     cells = 0
-    for row in islice(rows, header_line + HEAD_ROWS):
-        width = filled_width(row.cells)
-        check_limit(width, limits.MAX_COLUMNS, "columns")
-        head.append(row)
-        cells += width if row.line > header_line else 0
-        if cells > HEAD_CELLS:
-            break
-    return head
+    for batch in batches:
+        opened.append(batch)
+        for row in batch:
+            width = filled_width(row.cells)
+            check_limit(width, limits.MAX_COLUMNS, "columns")
+            head.append(row)
+            cells += width if row.line > header_line else 0
+            if cells > HEAD_CELLS or len(head) == header_line + HEAD_ROWS:
+                return head, opened
+    return head, opened
+
+
+def _runs(
+    batch: Batch, layout: Layout, described: dict[str, str], number_format: NumberFormat
+) -> tuple[Sequence[tuple[str, ...]], tuple[int, ...], list[int]]:
+    """The columns and the lines of a batch's runs, and the lines of runs that are commented out."""
+    if isinstance(batch, Lines) and batch.numbers[0] >= layout.first_line:
+        parsed = parse_bulk(batch, layout.fields, number_format)
+        if parsed is not None and layout.width == layout.fields:
+            return parsed, tuple(batch.numbers), []
+    rows = [row for row in batch if row.line >= layout.first_line]
+    runs = [row for row in rows if _is_run(row, layout, described)]
+    disabled = [row.line for row in rows if row.is_comment and _is_disabled(row, layout)]
+    # Rows differ in length only beyond the layout's width.
+    columns = tuple(zip(*(row.cells for row in runs), strict=False))[: layout.width]
+    return columns, tuple(row.line for row in runs), disabled
 
 
 def _is_disabled(comment: Row, layout: Layout) -> bool:

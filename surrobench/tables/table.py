@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from benchmarks.errors import InputError
+from surrobench.tables.bulk import NumberColumns
 from surrobench.tables.cells import (
     AmbiguousNumberError,
     NumberFormat,
@@ -63,7 +64,7 @@ class Table:
     aliases: tuple[tuple[str, ...], ...]
     has_header: bool
     number_format: NumberFormat
-    columns: tuple[tuple[str, ...], ...]
+    columns: Sequence[tuple[str, ...]]
     lines: tuple[int, ...]
     notes: tuple[str, ...]
 
@@ -73,6 +74,8 @@ class Table:
     @cached_property
     def plain_numbers(self) -> list[np.ndarray | None]:
         """The values of each column that has only simply spelt numbers and blanks, else None."""
+        if isinstance(self.columns, NumberColumns):
+            return list(self.columns.values.T)
         values: list[np.ndarray | None] = [None] * len(self.columns)
         for index, column in enumerate(self.columns):
             if cells := self.number_format.respell(column):
@@ -133,6 +136,6 @@ def listing(items: Iterable[object], most: int = 12) -> str:
     return ", ".join(texts[:most]) + more
 
 
-def line_list(lines: Sequence[int] | np.ndarray) -> str:
-    """Line numbers, for a message."""
-    return f"line{'s' * (len(lines) > 1)} {listing(lines, 40)}"
+def line_list(lines: Sequence[int] | np.ndarray, word: str = "line") -> str:
+    """Line numbers, or row numbers, for a message."""
+    return f"{word}{'s' * (len(lines) > 1)} {listing(lines, 40)}"

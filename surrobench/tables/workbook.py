@@ -18,16 +18,19 @@ from surrobench.tables.table import listing
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, xlsb and ods; xls
 
 
-def sheet_rows(file: BinaryIO, sheet: str | None) -> Iterator[Row]:
-    """The rows of the sheet given by name or position, or else of the only sheet with a table."""
+def sheet_batches(file: BinaryIO, name: str | None, cells: int) -> Iterator[list[Row]]:
+    """The rows of the named sheet, or of the only one with a table, about `cells` at a time."""
     try:
         if zipfile.is_zipfile(file):
             _check_size(file)
         file.seek(0)
         workbook = CalamineWorkbook.from_filelike(file)
-        return _rows(_named_sheet(workbook, sheet) if sheet else _data_sheet(workbook))
+        sheet = _named_sheet(workbook, name) if name else _data_sheet(workbook)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
         raise InputError(f"the workbook is damaged or encrypted ({error})") from None
+    rows = _rows(sheet)
+    while batch := list(islice(rows, cells // max(sheet.width, 1) + 1)):
+        yield batch
 
 
 def _check_size(file: BinaryIO) -> None:

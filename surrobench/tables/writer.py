@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
+import orjson
 
 from benchmarks.files import atomic_write
 from benchmarks.presentation.text import csv_text
+from surrobench.tables.bulk import NumberColumns
 from surrobench.tables.cells import is_missing
 from surrobench.tables.table import Table
 
@@ -45,9 +47,8 @@ def write_header(stream: TextIO, names: Sequence[str]) -> None:
 
 
 def write_rows(stream: TextIO, columns: Sequence[np.ndarray], table: Table | None = None) -> None:
-    """Write arrays side by side, after the columns of `table`. A nan is an empty cell."""
-    copied = [_portable(table, index) for index in range(len(table.names))] if table else []
-    cells = [*copied, *map(_number_cells, columns)]
+    """Write arrays side by side, after the columns of `table`. What is not finite is left empty."""
+    cells = [*(_copied(table) if table else []), *map(_number_cells, columns)]
     if table and any(values is None for values in table.plain_numbers):
         _write_text(stream, cells)
     else:  # Numbers need no quotes, and joining them is several times faster.
@@ -68,12 +69,16 @@ def _write_text(stream: TextIO, columns: Sequence[Sequence[str]]) -> None:
 
 
 def _number_cells(values: np.ndarray) -> list[str]:
-    if values.dtype == bool:
-        return np.where(values, "1", "0").tolist()
-    cells = list(map(repr, values.tolist()))
-    for row in np.flatnonzero(np.isnan(values)):
-        cells[row] = ""
-    return cells
+    # orjson finds the shortest exact spelling, as repr does, in a tenth of the time.
+    numbers = np.ascontiguousarray(values, int if values.dtype == bool else float)
+    text = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return text[1:-1].replace("null", "").split(",")
+
+
+def _copied(table: Table) -> list[list[str]]:
+    if isinstance(table.columns, NumberColumns):
+        return [table.columns.csv_rows]
+    return [_portable(table, index) for index in range(len(table.names))]
 
 
 def _portable(table: Table, index: int) -> list[str]:
