@@ -8,7 +8,8 @@ import numpy as np
 from benchmarks.errors import InputError
 from surrobench.tables.cells import fold, is_missing, tidy
 from surrobench.tables.columns import Columns, find_columns, matching_indices
-from surrobench.tables.survey import Kind, choice_needed, kind_of, levels, namesakes
+from surrobench.tables.results import likely_results
+from surrobench.tables.survey import Kind, choice_needed, kind_of, levels
 from surrobench.tables.table import Table, line_list, listing
 
 _SUMMARY_WORDS = {"total", "sum", "mean", "average", "median", "std", "stdev", "min", "max"}
@@ -29,6 +30,11 @@ class Runs:
     groups: np.ndarray | None
     lines: np.ndarray
     notes: tuple[str, ...]
+
+    @property
+    def columns(self) -> dict[str, np.ndarray]:
+        """`X` by input name, as `surrobench.select` takes it."""
+        return dict(zip(self.inputs, self.X.T, strict=True))
 
 
 def pick_columns(
@@ -57,14 +63,17 @@ def pick_columns(
     notes: list[str] = []
     if chosen is None:
         chosen, notes = _rest(table, others)
-        if alike := [table.names[i] for each in responses for i in namesakes(table, each, chosen)]:
-            notes.append(f"named like a target, yet used as input: {listing(dict.fromkeys(alike))}")
+        if suspects := [table.names[i] for i in likely_results(table, responses, chosen)]:
+            notes.append(
+                f"likely a result, yet used as input: {listing(suspects)}. "
+                "If it is one, the errors will look too small: list the inputs with --inputs"
+            )
     if both := [table.names[index] for index in chosen if index in responses]:
         raise InputError(f"{both[0]!r} is a target, so it cannot be among the inputs")
     notes += _unused_factors(table, [index for index in others if index not in grouping])
 
     runs = _runs(table, chosen, responses, grouping)
-    return replace(runs, notes=(*table.notes, *notes, *runs.notes, *_suspicions(runs)))
+    return replace(runs, notes=(*table.notes, *notes, *runs.notes, *_repeats(runs), *copies(runs)))
 
 
 def matching_runs(table: Table, inputs: Sequence[str], targets: Sequence[str]) -> Runs:
@@ -166,7 +175,7 @@ def _group_key(table: Table, cell: str) -> str:
         return fold(cell)
 
 
-def _suspicions(runs: Runs) -> Iterator[str]:
+def _repeats(runs: Runs) -> Iterator[str]:
     for name, y in runs.targets.items():
         good = ~np.isnan(y)
         # A run that was simply repeated gives the same value for an innocent reason.
@@ -177,9 +186,15 @@ def _suspicions(runs: Runs) -> Iterator[str]:
                 f"{name} is {value:.15g} in {(y == value).sum()} of {good.sum()} runs: "
                 f"if that marks a failure, add --missing {value:.15g}"
             )
-        if len(values) > 4:
-            for input_name, x in zip(runs.inputs, runs.X[good].T, strict=True):
+
+
+def copies(runs: Runs) -> Iterator[str]:
+    """A note for each input that is a response in other units."""
+    for name, y in runs.targets.items():
+        good = ~np.isnan(y)
+        if len(np.unique(y[good])) > 4:
+            for input_name, x in runs.columns.items():
                 with np.errstate(all="ignore"):  # A constant input has no correlation.
-                    is_copy = abs(np.corrcoef(x, y[good])[0, 1]) > 1 - 1e-9
+                    is_copy = abs(np.corrcoef(x[good], y[good])[0, 1]) > 1 - 1e-9
                 if is_copy:
                     yield f"{name} is a straight line in {input_name}: is that input a result too?"

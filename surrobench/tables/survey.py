@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.errors import InputError
 from surrobench.tables.cells import fold, is_missing, tidy
 from surrobench.tables.columns import spelling
+from surrobench.tables.results import likely_results
 from surrobench.tables.table import Table, listing
 
 _COUNTER_NAME = re.compile(
@@ -51,13 +52,6 @@ def levels(cells: Sequence[str]) -> list[str]:
     return [text for text in distinct if not is_missing(text)]
 
 
-def namesakes(table: Table, index: int, among: list[int]) -> list[int]:
-    """The columns named like this one, as Y1 is like Y2, unless all of `among` are."""
-    stems = [re.sub(r"\d+", "0", fold(name)) for name in table.names]
-    alike = [other for other in among if stems[other] == stems[index]]
-    return alike if table.has_header and len(alike) < len(among) else []
-
-
 def _shortened(text: str) -> str:
     return text if len(text) <= 24 else f"{text[:21]}..."
 
@@ -74,20 +68,26 @@ def choice_needed(
     width = min(60, max(map(len, table.names)))
     for index, (name, kind) in enumerate(zip(table.names, kinds, strict=True)):
         examples = listing(_shortened(text) for text in levels(table.columns[index][:50])[:3])
-        also = f"  (also {table.aliases[index][0]!r})" if table.aliases[index] else ""
+        also = f"  ({table.aliases[index][0]})" if table.aliases[index] else ""
         lines.append(f"{index + 1:4}  {name:{width}}  {kind:11}  {examples}{also}".rstrip())
 
     taken = targets or inputs or []
     free = [index for index in range(len(kinds)) if index not in taken]
     varying = [index for index in free if kinds[index] is Kind.NUMBERS]
-    if varying and not targets:
-        targets = namesakes(table, varying[-1], varying) or varying[-1:]
-    inputs = inputs or sorted(set(varying) - set(targets or []))
+    if not targets:
+        targets = varying[-1:]
+        if not inputs:
+            targets = [*likely_results(table, targets, varying[:-1]), *targets]
+    elif results := likely_results(table, targets, varying):
+        names = listing(table.names[index] for index in results)
+        lines.append(f"These look like results too, so they are not proposed as inputs: {names}")
+        varying = [index for index in varying if index not in results]
+    inputs = inputs or [index for index in varying if index not in targets]
     inputs = inputs or [index for index in free if kinds[index] is Kind.COUNTER]
     if targets and inputs:
         arguments = [*command, table.path, *table.options.as_arguments()]
         for option, indices in (("--target", targets), ("--inputs", inputs)):
             arguments += [option, ",".join(spelling(table, index) for index in indices)]
-        lines.append("Check that no result is among the inputs, then run:")
+        lines.append("This is a guess. Check that --inputs has only what you set, and no result:")
         lines.append(f"  {shlex.join(arguments)}")
     return InputError("\n".join(lines))

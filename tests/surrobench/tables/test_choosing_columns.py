@@ -1,5 +1,6 @@
 import shlex
 
+import numpy as np
 import pytest
 from numpy import nan
 from numpy.testing import assert_array_equal
@@ -64,9 +65,9 @@ def test_no_guess_without_target_and_inputs(read, target, inputs):
         pick_columns(read(RUNS), target, inputs)
 
 
-def proposal(table):
+def proposal(table, target=None):
     with pytest.raises(InputError) as error:
-        pick_columns(table, None, None)
+        pick_columns(table, target, None)
     words = shlex.split(str(error.value).splitlines()[-1])
     return dict(zip(words[3::2], words[4::2], strict=True))
 
@@ -83,6 +84,20 @@ def test_columns_named_like_a_target_are_suspect(read):
     table = read("X1,X2,Y1,Y2\n1,2,3,4\n5,1,2,3\n")
     assert proposal(table) == {"--target": "Y1,Y2", "--inputs": "X1,X2"}
     assert "yet used as input: Y2" in notes(pick_columns(table, "Y1", "rest"))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_columns_that_follow_from_the_inputs_are_not_proposed_as_inputs(read, seed):
+    gap, load, speed = np.random.default_rng(seed).uniform(1, 4, (3, 30))
+    rows = np.column_stack([gap, load, speed, load / gap**3, (speed - 2.5) ** 2]).astype(str)
+    rows[3, 3:] = "diverged"
+    text = "\n".join(["gap,load,speed,stress,noise", *map(",".join, rows)])
+    assert proposal(read(text)) == {"--target": "stress,noise", "--inputs": "gap,load,speed"}
+    table = read(text, missing=["diverged"])
+    for target, other in (("stress", "noise"), ("noise", "stress")):
+        assert proposal(table, target)["--inputs"] == "gap,load,speed"
+        assert f"yet used as input: {other}." in notes(pick_columns(table, target, "rest"))
+    assert "likely a result" not in notes(pick_columns(table, "stress,noise", "rest"))
 
 
 def test_rest_says_what_it_came_to(read):
