@@ -17,6 +17,7 @@ from benchmarks.errors import InputError, unknown
 from surrobench.model import take_logs
 from surrobench.selection import Options, Selection, carry_out, make_plans
 from surrobench.selection.arrays import as_runs
+from surrobench.selection.candidates import Models
 from surrobench.tables import Runs
 
 MOST_RUNS = 1_000
@@ -33,7 +34,7 @@ def suggest(
     runs: int = 1,
     *,
     bounds: Any = None,
-    models: str | Sequence[Any] | Mapping[str, Any] | None = None,
+    models: Models = None,
     log: str | Sequence[str] = (),
     seed: int = 0,
     n_jobs: int | None = None,

@@ -1,7 +1,8 @@
 """Choosing a surrogate for each response of a table.
 
-`plan` settles what to compare and refuses bad input before any fitting. `contest` compares, and
-gives the `records` that `wording`, `exhibits`, `page` and `serial` put into words, tables and JSON.
+`plan` settles what to compare and refuses bad input before any fitting. `contest` compares the
+`candidates`, and gives the `records` that `wording`, `exhibits`, `page` and `serial` put into
+words, tables and JSON.
 """
 
 from surrobench.selection.api import carry_out, select

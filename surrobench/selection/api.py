@@ -1,10 +1,11 @@
 """`select` for arrays and data frames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from benchmarks.progress import progress_bar
 from surrobench.selection.arrays import as_runs, as_test_runs
+from surrobench.selection.candidates import Models
 from surrobench.selection.contest import rank, step_count
 from surrobench.selection.plan import Options, Plan, make_plans
 from surrobench.selection.result import Selection
@@ -14,7 +15,7 @@ def select(
     X: Any,
     y: Any,
     *,
-    models: str | Sequence[Any] | Mapping[str, Any] | None = None,
+    models: Models = None,
     method: Any = None,
     loss: str | None = None,
     groups: Any = None,

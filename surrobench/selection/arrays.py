@@ -1,13 +1,16 @@
 """Arrays and data frames, brought into the form that a table's runs have."""
 
+import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from benchmarks.errors import InputError, unknown
 from surrobench.tables import Runs
-from surrobench.tables.table import listing
+from surrobench.tables.runs import copies
+from surrobench.tables.table import line_list, listing
 
 
 def as_runs(X: Any, y: Any, groups: Any = None) -> Runs:
@@ -21,15 +24,17 @@ def as_runs(X: Any, y: Any, groups: Any = None) -> Runs:
     if both := set(inputs) & set(names):
         raise InputError(f"{min(both)!r} is a target, so it cannot be among the inputs")
     if len(gaps := np.flatnonzero(~np.isfinite(points).all(axis=1))):
-        raise InputError(f"X has a missing or infinite value in {places('row', gaps)}")
+        raise InputError(f"X has a missing or infinite value in {line_list(gaps, 'row')}")
     targets = dict(zip(names, np.where(np.isfinite(responses), responses, np.nan).T, strict=True))
     notes = [
-        f"{name}: dropped {len(failed)} of {len(points)} runs as failed: {places('row', failed)}"
+        f"{name}: dropped {len(failed)} of {len(points)} runs as failed: "
+        + line_list(failed, "row")
         for name, values in targets.items()
         if len(failed := np.flatnonzero(np.isnan(values)))
     ]
     labels = None if groups is None else _labels(groups, len(points))
-    return Runs(inputs, points, targets, labels, np.arange(len(points)), tuple(notes))
+    runs = Runs(inputs, points, targets, labels, np.arange(len(points)), ())
+    return replace(runs, notes=(*notes, *copies(runs)))
 
 
 def as_test_runs(X: Any, y: Any, training: Runs) -> Runs:
@@ -45,18 +50,22 @@ def as_test_runs(X: Any, y: Any, training: Runs) -> Runs:
     return Runs(training.inputs, runs.X, targets, None, runs.lines, notes)
 
 
-def places(word: str, numbers: np.ndarray) -> str:
-    """Rows or lines, for a message."""
-    return f"{word}{'s' * (len(numbers) > 1)} {listing(numbers)}"
-
-
 def _columns(data: Any, what: str, stem: str) -> tuple[tuple[str, ...], np.ndarray]:
+    if isinstance(data, str | os.PathLike):
+        raise InputError(
+            f"{what} must hold numbers, not the name of a file or a column: "
+            "pass the columns themselves, or read a file with surrobench.tables"
+        )
     labels = _labels_of(data)
     try:
-        values = np.column_stack(list(data.values())) if isinstance(data, Mapping) else data
-        values = np.array(values, dtype=float)
+        columns = []
+        for label in labels or ():
+            where = f"column {label!r} of {what}"
+            columns.append(np.array(data[label], dtype=float))
+        where = what
+        values = np.column_stack(columns) if labels else np.array(data, dtype=float)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{what} must hold numbers: {error}") from None
+        raise InputError(f"{where} must hold numbers: {error}") from None
     if values.ndim not in (1, 2) or not values.size:
         raise InputError(f"{what} must have a row for each run, but has shape {values.shape}")
     values = values.reshape(len(values), -1)

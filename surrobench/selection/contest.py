@@ -20,7 +20,7 @@ from surrobench.selection.methods import named_method
 from surrobench.selection.plan import MEAN, Plan
 from surrobench.selection.records import Candidate, Ranking, TestResult
 from surrobench.selection.standing import standing
-from surrobench.selection.workers import with_workers, worthwhile_jobs
+from surrobench.selection.workers import StandIn, starting, with_workers, worthwhile_jobs
 from surrogates import InterpolationWarning, size_refusal
 from surrogates.protocol import fit_clone
 
@@ -32,8 +32,8 @@ def step_count(plan: Plan) -> int:
 
 def rank(plan: Plan, advance: Callable[[], None]) -> Ranking:
     """Carry out a plan. A candidate that fails is skipped, unless all do."""
-    small = len(plan.sample.y) <= defaults.MOST_ROWS_FOR_ONE_THREAD
-    with silenced(), threadpool_limits(1 if small else job_count(plan.options.n_jobs)):
+    # Tuning works on small matrices, where BLAS threads cost more than they save.
+    with silenced(), threadpool_limits(1):
         if plan.is_constant:
             ranking = Ranking(plan, (), _fit(plan, MEAN, "constant", 0.0))
         else:
@@ -52,17 +52,9 @@ def _skipping(name: str, skipped: dict[str, str]) -> Iterator[None]:
 
 
 def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
-    errors: dict[str, HeldOutScore] = {}
     skipped: dict[str, str] = {}
-    for name, model in plan.candidates.items():
-        with _skipping(name, skipped):
-            if refusal := size_refusal(model, *plan.sample.X.shape):
-                raise ValueError(refusal)
-            score = _evaluate(plan.methods.held_out.method, model, plan.sample, plan.options.n_jobs)
-            if not np.isfinite(score.mse):
-                raise ValueError("its held-out errors overflow")
-            errors[name] = score
-        advance()
+    method = plan.methods.held_out.method
+    errors = _held_out(plan, list(plan.candidates), method, plan.sample, skipped, advance)
     scores = _ranker_scores(plan, list(errors), skipped) if plan.methods.ranker else dict(errors)
     while scores:
         best = choose(scores, plan.favourite)
@@ -85,27 +77,63 @@ def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
         plan,
         tuple(candidates),
         fitted,
-        skipped,
+        {name: skipped[name] for name in plan.candidates if name in skipped},
         beats_mean=can_tell and clearly_worse(plan.baseline, errors[best]),
-        on_sweeps=_on_sweeps(plan, plan.candidates[best]),
+        on_sweeps=_on_sweeps(plan, best),
         warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)),
     )
 
 
-def _evaluate(method: HeldOutMethod, model: Any, sample: Sample, n_jobs: int | None) -> Any:
-    jobs = worthwhile_jobs(model, sample, len(method.folds(sample)), job_count(n_jobs))
-    return with_workers(method, jobs, lambda each: each.scorer(sample)(model))
+def _held_out(
+    plan: Plan,
+    names: list[str],
+    method: HeldOutMethod,
+    sample: Sample,
+    skipped: dict[str, str],
+    advance: Callable[[], None] = lambda: None,
+) -> dict[str, HeldOutScore]:
+    """Score the named candidates, in their order. Those that fail go to `skipped` instead."""
+    for name in names:
+        if refusal := size_refusal(plan.candidates[name], *sample.X.shape):
+            skipped[name] = refusal
+            advance()
+    # A method that scores in a way of its own needs the model itself, not a stand-in.
+    most = job_count(plan.options.n_jobs) if type(method).scorer is HeldOutMethod.scorer else 1
+    folds = len(method.folds(sample))
+    able = [name for name in names if name not in skipped]
+    jobs = {name: worthwhile_jobs(plan.entrants[name], sample, folds, most) for name in able}
+    scores: dict[str, Any] = {}
+
+    def score(name: str) -> None:
+        model = plan.candidates[name] if jobs[name] == 1 else StandIn(plan.entrants[name])
+        with _skipping(name, skipped):
+            scores[name] = with_workers(method, jobs[name], lambda m: m.scorer(sample)(model))
+            if not np.isfinite(scores[name].mse):
+                raise ValueError("its held-out errors overflow")
+        advance()
+
+    # The quick candidates fill the time that workers need to start for the others.
+    if quick := [name for name in able if jobs[name] == 1]:
+        with starting(max(jobs.values())):
+            for name in quick:
+                score(name)
+    for name in able:
+        if name not in quick:
+            score(name)
+    return {name: scores[name] for name in names if name not in skipped}
 
 
 def _ranker_scores(plan: Plan, names: list[str], skipped: dict[str, str]) -> dict[str, Score]:
     """Compare all together, as probabilities need that. Only after a failure, find the culprits."""
     assert plan.methods.ranker is not None
     method, sample = plan.methods.ranker.method, plan.sample
-    most = job_count(plan.options.n_jobs) if hasattr(method, "n_jobs") else 1
+    # A ranker sends the models themselves to workers, which cannot import a plug-in's file.
+    stays_here = not hasattr(method, "n_jobs") or any(plan.entrants[n].is_plug_in for n in names)
+    most = 1 if stays_here else job_count(plan.options.n_jobs)
 
     def compare(names: list[str]) -> dict[str, Score]:
         models = [plan.candidates[name] for name in names]
-        jobs = max(worthwhile_jobs(model, sample, len(sample.y), most) for model in models)
+        jobs = max(worthwhile_jobs(plan.entrants[n], sample, len(sample.y), most) for n in names)
         scores = with_workers(
             method, jobs, lambda each: each.compare(models, sample.X, sample.y, None, sample.groups)
         )
@@ -143,16 +171,13 @@ def _candidate(
     return Candidate(name, float(score.score), own, place, relative, probability)
 
 
-def _on_sweeps(plan: Plan, model: Any) -> HeldOutScore | None:
+def _on_sweeps(plan: Plan, name: str) -> HeldOutScore | None:
     sweeps = plan.structure.sweeps
     if sweeps is None or plan.sample.groups is not None:
         return None
     method = named_method("group", len(plan.sample.y), None, plan.options.seed).method
     sample = replace(plan.sample, groups=sweeps.labels)
-    try:
-        return _evaluate(method, model, sample, plan.options.n_jobs)
-    except FAILURES:
-        return None
+    return _held_out(plan, [name], method, sample, {}).get(name)
 
 
 def _test(plan: Plan, fitted: Response) -> TestResult | None:

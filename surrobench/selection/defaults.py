@@ -6,10 +6,9 @@ from cvmethods.splitters import LeaveOneOut, default_method
 
 CANDIDATES = ("prs", "rbf-tps", "rbf-smooth", "kriging", "kriging-matern", "gp-average")
 LOG_CANDIDATES = ("log-prs", "log-kriging", "log-kriging-matern")  # added for a wide response
-FAVOURITE: str | None = "gp-average"  # wins unless another is clearly better
+FAVOURITE: str | None = "gp-average"  # wins unless another is clearly better, or has half its RMSE
 
 SMALL_TABLE_FOLDS = 10  # where folds are asked for, and the default would leave one out
-MOST_ROWS_FOR_ONE_THREAD = 2_000  # up to here, BLAS threads cost more than they save
 
 MOST_INPUTS = 500
 WIDE_RATIO = 100

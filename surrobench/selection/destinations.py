@@ -5,7 +5,6 @@ from tempfile import TemporaryFile
 
 from benchmarks.errors import InputError
 from surrobench.modelfile import load
-from surrobench.selection.page import TITLE
 from surrobench.selection.plan import Plan
 from surrogates import is_storable
 
@@ -42,6 +41,8 @@ def check_model_path(path: Path, page: Path | None) -> None:
 
 
 def _is_our_page(path: Path) -> bool:
+    from surrobench.selection.page import TITLE
+
     with path.open("rb") as file:
         return f"<title>{TITLE}</title>".encode() in file.read(2_000)
 

@@ -1,24 +1,23 @@
 """What to compare for each response. Whatever can be refused is refused here, before any fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from benchmarks import registry
-from benchmarks.adapters import as_surrogate
 from benchmarks.errors import InputError, unknown
 from benchmarks.parallel import job_count
 from cvmethods import HeldOutScore, Sample
 from surrobench.model import take_logs
 from surrobench.selection import defaults
-from surrobench.selection.arrays import places
-from surrobench.selection.methods import Methods, configured, pick_methods
+from surrobench.selection.candidates import Entrant, Models, entrants
+from surrobench.selection.methods import Methods, pick_methods
 from surrobench.selection.structure import Structure, examine
 from surrobench.tables import Runs
-from surrogates import PRS, LogResponse, size_refusal
+from surrobench.tables.table import line_list
+from surrogates import PRS, size_refusal
 
 MEAN = PRS(degree=0)
 
@@ -27,7 +26,7 @@ MEAN = PRS(degree=0)
 class Options:
     """The settings of `select`. `row_word` is what messages call a run's number."""
 
-    models: str | Sequence[Any] | Mapping[str, Any] | None = None
+    models: Models = None
     method: Any = None
     loss: str | None = None
     log: Sequence[str] = ()
@@ -41,7 +40,8 @@ class Plan:
     """One response's comparison.
 
     `sample` holds the `good` ones of the `runs`, after any logarithm of their inputs. `baseline`
-    is the score of their mean on the folds that the `candidates` will get.
+    is the score of their mean on the folds that the `candidates`, built from the `entrants`,
+    will get.
     """
 
     target: str
@@ -51,6 +51,7 @@ class Plan:
     good: np.ndarray
     sample: Sample
     structure: Structure
+    entrants: dict[str, Entrant]
     candidates: dict[str, Any]
     methods: Methods
     baseline: HeldOutScore
@@ -100,12 +101,12 @@ def make_plans(runs: Runs, options: Options, test: Runs | None = None) -> list[P
 
 
 def _check_positive(runs: Runs, names: Sequence[str], options: Options, where: str) -> None:
-    columns = dict(zip(runs.inputs, runs.X.T, strict=True)) | runs.targets
+    columns = runs.columns | runs.targets
     for name in names:
         if name in options.log and len(lines := runs.lines[columns[name] <= 0]):
             raise InputError(
                 f"cannot take the logarithm of {name!r}: it is not positive in "
-                f"{places(options.row_word, lines)}{where}"
+                f"{line_list(lines, options.row_word)}{where}"
             )
 
 
@@ -121,7 +122,8 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
     if test and np.isnan(test.targets[target]).all():
         raise InputError(f"the test set has no value of {target!r}")
     groups = None if runs.groups is None else runs.groups[good]
-    candidates = _candidates(options, y, target in options.log)
+    entered = entrants(options.models, y, target in options.log, options.seed)
+    candidates = {name: entrant.build() for name, entrant in entered.items()}
     methods = pick_methods(
         options.method, candidates, len(y), groups is not None, options.loss, options.seed
     )
@@ -136,36 +138,6 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
     refusals = [size_refusal(model, *X.shape) for model in candidates.values()]
     if all(refusals):
         raise InputError(f"no candidate can serve a table of this size: {refusals[0]}")
-    return Plan(target, runs, test, options, good, sample, structure, candidates, methods, baseline)
-
-
-def _candidates(options: Options, y: np.ndarray, logged: bool) -> dict[str, Any]:
-    wanted = options.models
-    if wanted is None:
-        extra = defaults.LOG_CANDIDATES if defaults.is_wide(y) and not logged else ()
-        wanted = (*defaults.CANDIDATES, *extra)
-    if isinstance(wanted, str):
-        wanted = [name.strip() for name in wanted.split(",") if name.strip()]
-    entries = wanted.items() if isinstance(wanted, Mapping) else _labelled(wanted)
-    candidates = {}
-    for name, entry in entries:
-        if isinstance(entry, str):
-            model = configured(registry.surrogate(entry), random_state=options.seed)
-        else:
-            model = as_surrogate(entry)
-        if logged and not isinstance(model, LogResponse):
-            name, model = f"log-{name}", LogResponse(model)
-        candidates[str(name)] = model
-    if not candidates:
-        raise InputError("name at least one model to compare")
-    return candidates
-
-
-def _labelled(models: Any) -> list[tuple[str, Any]]:
-    """Names stand for themselves, and objects go by their class, numbered if it recurs."""
-    models = [models] if hasattr(models, "get_params") else list(models)
-    names = [model if isinstance(model, str) else type(model).__name__ for model in models]
-    return [
-        (name if name is model or names.count(name) == 1 else f"{name}-{number}", model)
-        for number, (name, model) in enumerate(zip(names, models, strict=True), start=1)
-    ]
+    return Plan(
+        target, runs, test, options, good, sample, structure, entered, candidates, methods, baseline
+    )

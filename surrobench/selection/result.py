@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
@@ -48,7 +47,7 @@ class Selection:
         responses = {target: ranking.fitted for target, ranking in self.targets.items()}
         return Model(plan.runs.inputs, responses, plan.log_inputs)
 
-    def predict(self, X: ArrayLike, target: str | None = None) -> np.ndarray:
+    def predict(self, X: Any, target: str | None = None) -> np.ndarray:
         """Predict with the winners; see `Model.predict`."""
         return self.model.predict(X, target)
 

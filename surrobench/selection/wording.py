@@ -6,10 +6,9 @@ import numpy as np
 
 import cvmethods
 from surrobench.selection import defaults
-from surrobench.selection.arrays import places
 from surrobench.selection.plan import Plan
 from surrobench.selection.records import Candidate, Ranking, TestResult
-from surrobench.tables.table import listing
+from surrobench.tables.table import line_list, listing
 
 
 def amount(value: float) -> str:
@@ -192,7 +191,7 @@ def _repeats(plan: Plan) -> str:
     agreement = f"differ by up to {amount(spread)}" if spread else "agree"
     return (
         f"{repeated.sum():,} rows share their inputs with another row "
-        f"({places(plan.options.row_word, plan.lines[repeated])}), and their responses "
+        f"({line_list(plan.lines[repeated], plan.options.row_word)}), and their responses "
         f"{agreement}. Repeated rows are held out together."
     )
 

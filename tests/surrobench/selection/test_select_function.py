@@ -1,6 +1,7 @@
 """The rules of a fair comparison, and the forms that the data may take."""
 
 import os
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ import surrobench
 from benchmarks.errors import InputError
 from cvmethods import HeldOutScore, KFold, LeaveOneOut, MoveOneAway, Reference, Sample
 from surrobench.selection import defaults, workers
+from surrobench.selection.candidates import Entrant
 from surrobench.selection.standing import clearly_worse, standing
 from surrobench.selection.structure import examine
 from surrogates import PRS, RBF, Kriging
@@ -181,12 +183,37 @@ def test_a_splitter_without_a_seed_still_gives_all_the_same_folds(method):
     assert set(errors(selection).values()) == {selection["y"].plan.baseline.rmse}
 
 
-def test_a_plug_in_file_that_workers_cannot_import_runs_in_this_process(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "SECONDS_WORTH_WORKERS", 0)
+def test_a_plug_in_that_crashes_or_prints_harms_no_other(tmp_path, capfd):
     file = tmp_path / "mine.py"
-    file.write_text("from sklearn.linear_model import Ridge\nclass Mine(Ridge): pass")
-    selection = surrobench.select(X, y, models={"mine": f"{file}:Mine"}, n_jobs=2)
+    file.write_text(
+        "import os\nfrom sklearn.linear_model import Ridge\n"
+        "class Dies(Ridge):\n def fit(self, X, y): os._exit(1)\n"
+        "class Loud(Ridge):\n def fit(self, X, y): print(1, flush=True); super().fit(X, y)\n"
+    )
+    models = {"dies": f"{file}:Dies", "loud": f"{file}:Loud", "prs": "prs"}
+    selection = surrobench.select(X, y, models=models, n_jobs=2)
+    assert errors(selection)["loud"] == pytest.approx(LeaveOneOut().evaluate(Ridge(), X, y).rmse)
+    assert "Skipped dies: its process crashed" in str(selection)
+    assert capfd.readouterr().out == ""
+
+
+def test_a_model_that_cannot_be_sent_to_workers_runs_in_this_process(monkeypatch):
+    lock = threading.Lock()
+
+    class Locking(Ridge):
+        def predict(self, X):
+            with lock:
+                return super().predict(X)
+
+    monkeypatch.setattr(workers, "SECONDS_WORTH_WORKERS", 0)
+    selection = surrobench.select(X, y, models={"mine": Locking()}, n_jobs=2)
     assert errors(selection)["mine"] == pytest.approx(LeaveOneOut().evaluate(Ridge(), X, y).rmse)
+
+
+def test_dicts_go_by_name_and_a_copy_of_the_response_is_pointed_out():
+    selection = surrobench.select({"gap": X[:, 0], "kelvin": y + 273}, y, models="prs")
+    assert "y is a straight line in kelvin" in selection.notes[0]
+    assert selection.predict({"Kelvin": [275, 276], "gap": 1.5}) == pytest.approx([2, 3])
 
 
 def test_objects_of_one_class_get_distinct_names():
@@ -199,7 +226,7 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
         def predict(self, X):
             return np.full(len(X), float(os.getpid()))
 
-    assert workers.worthwhile_jobs(PRS(), Sample(X, y), refits=0, jobs=2) == 1
+    assert workers.worthwhile_jobs(Entrant("prs", 0), Sample(X, y), refits=2, most=2) == 1
     monkeypatch.setattr(workers, "SECONDS_WORTH_WORKERS", 0)
     models = {"kriging": "kriging", "witness": Witness()}
     alone, shared = (
@@ -221,6 +248,9 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
         ({"y": y * 1e200}, "other units"),
         ({"X": np.vstack([X[1:], [np.nan, 1]])}, "value in row 23"),
         ({"X": [["a", "b"]] * 24}, "must hold numbers"),
+        ({"X": pd.DataFrame({"gap": y, "steel": "soft"})}, "column 'steel' of X must hold"),
+        ({"X": "runs.csv"}, "not the name of a file"),
+        ({"X": pd.DataFrame(X, columns=["a", "a"])}, "several columns of one name"),
         ({"X": pd.DataFrame(X), "y": pd.Series(y)[::-1]}, "different indexes"),
         ({"X": pd.DataFrame({"y": y})}, "cannot be among the inputs"),
         ({"models": "krigin"}, "did you mean 'kriging'"),
