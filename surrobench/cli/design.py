@@ -1,12 +1,12 @@
 """`surrobench design`: the first runs to make, as a Latin hypercube."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from benchmarks.errors import InputError, unknown
+from surrobench.cli.shared import named_bounds
 
 ROWS_PER_INPUT = 10
 
@@ -31,7 +31,7 @@ def design(
     from benchmarks.designs import latin_hypercube
     from surrobench.tables import limits, write_csv
 
-    bounds = _named_bounds(ranges)
+    bounds = named_bounds(ranges)
     logged = _logged(log, bounds)
     rows = rows or ROWS_PER_INPUT * len(bounds)
     if rows > limits.MAX_ROWS or rows * len(bounds) > limits.MAX_CELLS:
@@ -47,27 +47,6 @@ def design(
     X = latin_hypercube(scaled, rows, seed)
     X[:, logged] = np.exp(X[:, logged])
     write_csv(out, list(bounds), X.clip(*box.T))
-
-
-def _named_bounds(ranges: list[str]) -> dict[str, tuple[float, float]]:
-    from surrobench.tables.cells import is_word, tidy
-
-    bounds = {}
-    for text in ranges:
-        name, _, interval = tidy(text).rpartition("=")
-        name = name.strip()
-        try:
-            low, high = map(float, interval.split(":"))
-        except ValueError:
-            raise InputError(f"{text!r} is not NAME=LOW:HIGH, as in gap=0.5:2") from None
-        if not is_word(name):
-            raise InputError(f"{text!r} needs a name that is not a number, as in gap=0.5:2")
-        if not 0 < high - low < math.inf:
-            raise InputError(f"{text!r}: the bounds must be finite, with the lower one first")
-        if name in bounds:
-            raise InputError(f"the input {name!r} is given twice")
-        bounds[name] = (low, high)
-    return bounds
 
 
 def _logged(log: str, bounds: dict[str, tuple[float, float]]) -> list[bool]:

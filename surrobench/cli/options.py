@@ -23,6 +23,19 @@ Target = Annotated[str | None, _columns("The responses, by name or position: str
 Inputs = Annotated[str | None, _columns("The inputs: gap,load or a range gap:speed, or rest.")]
 Group = Annotated[str | None, _columns("Rows that agree in these columns are held out together.")]
 
+Models = Annotated[
+    str | None,
+    typer.Option(metavar="NAMES", help="The candidates: prs,kriging. See surrobench list."),
+]
+Log = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMNS", help="Inputs or responses to model by their logarithm."),
+]
+Seed = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same answer.")]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="J", help="The most processes.", show_default="one per core")
+]
+
 # These are the fields of surrobench.tables.ReadOptions, in order.
 Encoding = Annotated[str | None, _reading("NAME", "If not UTF-8, UTF-16 or Windows-1252.")]
 Sheet = Annotated[str | None, _reading("NAME", "The workbook's sheet, by name or position.")]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from surrobench.cli import options
+from surrobench.cli.shared import tell
 
 
 def predict(
@@ -28,5 +29,4 @@ def predict(
     fitted = load(model)
     with standard_output() as stream:
         notes = write_predictions(stream, fitted, read_blocks(table, reading), std)
-    for note in notes:
-        typer.echo(f"note: {note}", err=True)
+    tell(notes)

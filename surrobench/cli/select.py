@@ -2,36 +2,20 @@
 
 import json
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from surrobench.cli import options
-
-if TYPE_CHECKING:
-    from surrobench.tables import Table
-
-Models = Annotated[
-    str | None,
-    typer.Option(metavar="NAMES", help="The candidates: prs,kriging. See surrobench list."),
-]
-Log = Annotated[
-    str | None,
-    typer.Option(metavar="COLUMNS", help="Inputs or responses to model by their logarithm."),
-]
-Seed = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same answer.")]
-Jobs = Annotated[
-    int | None, typer.Option(metavar="J", help="The most processes.", show_default="one per core")
-]
+from surrobench.cli.shared import column_names, tell
 
 
 def select(
     table: options.TablePath,
     target: options.Target = None,
     inputs: options.Inputs = None,
-    models: Models = None,
+    models: options.Models = None,
     method: Annotated[
         str | None,
         typer.Option(
@@ -42,7 +26,7 @@ def select(
         str, typer.Option(metavar="NAME", help="The error: squared, absolute or relative.")
     ] = "squared",
     group: options.Group = None,
-    log: Log = None,
+    log: options.Log = None,
     test: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Further runs to score the winner on.")
     ] = None,
@@ -53,8 +37,8 @@ def select(
         Path | None, typer.Option(metavar="DIR", help="Write report.html, with plots, there.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
-    seed: Seed = 0,
-    jobs: Jobs = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,
@@ -99,18 +83,3 @@ def select(
     if page:
         selection.write_page(page, table.name)
         typer.echo(f"wrote {page}", err=True)
-
-
-def column_names(table: "Table", wanted: str | None) -> list[str]:
-    """The names of the columns that the user listed, if any."""
-    from surrobench.tables import find_columns
-
-    return [table.names[index] for index in find_columns(table, wanted)] if wanted else []
-
-
-def tell(notes: Iterable[str]) -> None:
-    """Print notes on standard error."""
-    from benchmarks.presentation.text import plain_text
-
-    for note in notes:
-        typer.echo(f"note: {plain_text(note)}", err=True)

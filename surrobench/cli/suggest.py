@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from surrobench.cli import options
-from surrobench.cli.design import _named_bounds
-from surrobench.cli.select import Jobs, Log, Models, Seed, column_names, tell
+from surrobench.cli.shared import column_names, named_bounds, tell
 
 
 def suggest(
@@ -22,10 +21,10 @@ def suggest(
             show_default="the table's range",
         ),
     ] = None,
-    models: Models = None,
-    log: Log = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
+    models: options.Models = None,
+    log: options.Log = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,
@@ -41,7 +40,7 @@ def suggest(
     tell(made.notes)
     ranges = {
         name: ends
-        for columns, ends in _named_bounds(bounds or []).items()
+        for columns, ends in named_bounds(bounds or []).items()
         for name in column_names(source, columns)
     }
 
