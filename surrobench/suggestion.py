@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin_min
 
 from benchmarks.errors import InputError, unknown
@@ -105,7 +106,7 @@ def cv_voronoi(
         best = eligible[room[eligible].argmax()]
         chosen.append(best)
         turns[cell[best]] += 1
-        room = np.minimum(room, np.linalg.norm(unit - unit[best], axis=1))
+        room = np.minimum(room, cdist(unit[[best]], unit)[0])
     return cloud[chosen]
 
 

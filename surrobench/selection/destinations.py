@@ -36,7 +36,9 @@ def check_model_path(path: Path, page: Path | None) -> None:
     if page and page.resolve() == path.resolve():
         raise InputError(f"--save and --out would both write {path}")
     if path.exists() and not (path.is_file() and _is_model(path)):
-        raise InputError(f"{path} is not a model file, so it is kept: choose another --save")
+        raise InputError(
+            f"{path} is not a model file that loads, so it is kept: choose another --save"
+        )
     _check_writable(path)
 
 

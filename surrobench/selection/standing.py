@@ -10,6 +10,8 @@ from cvmethods.choice import clearly_worse
 
 Standing = Literal["winner", "better", "tied", "worse"]
 
+ROUNDING = 1e-12  # of the mean's RMSE: differences among smaller errors say nothing
+
 
 def standing(own: HeldOutScore, winner: HeldOutScore, baseline: HeldOutScore) -> Standing:
     """Place a candidate beside the winner.
@@ -20,6 +22,8 @@ def standing(own: HeldOutScore, winner: HeldOutScore, baseline: HeldOutScore) ->
     """
     if own is winner:
         return "winner"
+    if max(own.rmse, winner.rmse) < ROUNDING * baseline.rmse:
+        return "tied"
     if clearly_worse(winner, own):
         return "better"
     is_useless = own.score >= baseline.score and clearly_worse(baseline, winner)

@@ -4,7 +4,7 @@
     python tests/speed/commands.py --sizes 40x3 --predictions 10000
 
 Memory is the largest sum of resident sizes over the command and its workers, sampled 20 times a
-second. It needs psutil, which Dask brings.
+second. It needs psutil, from the `test` extra.
 """
 
 import argparse
@@ -100,6 +100,9 @@ def main():
             measure(
                 f"predict {count:,} rows --no-std", folder, "predict", model, points, "--no-std"
             )
+            # A polynomial costs next to nothing, so this is the time to read and write the text.
+            measure(f"select prs --save, {shape}", folder, *select, "--models=prs", "--save", model)
+            measure(f"predict {count:,} rows with prs", folder, "predict", model, points)
 
 
 if __name__ == "__main__":

@@ -276,6 +276,11 @@ def test_bad_input_names_its_cause(changes, message):
         surrobench.select(**{"X": X, "y": y, "models": "prs"} | changes)
 
 
+def test_models_that_are_exact_up_to_rounding_are_tied():
+    ranking = surrobench.select(X, X @ [1, 2], models=QUICK)["y"]
+    assert {each.standing for each in ranking.candidates} == {"winner", "tied"}
+
+
 def test_wild_errors_do_not_pass_for_a_tie():
     def score(residuals):
         return HeldOutScore.pool(y, np.arange(24), y + residuals, "squared", np.arange(24))
