@@ -80,7 +80,11 @@ def _make(kind: Kind, spec: str, parameters: dict[str, Any], sources: Sources) -
         return instantiate(kind, sources.resolve(plugins.get(spec, spec)), parameters)
     if spec.endswith(".py"):
         raise InputError(f"say which {kind} of {spec!r} to use, as in {spec}:Name")
+    if "." in spec and spec.replace(".", "").isidentifier():
+        raise InputError(f"a colon comes before the name, as in {':'.join(spec.rsplit('.', 1))}")
     suites = testfunctions.SUITES if kind == "function" else {}
+    if spec in suites:
+        raise InputError("a suite is named alone, with no label or parameters")
     raise unknown(kind, spec, [*(_BUILT_IN[kind] or testfunctions.names()), *suites, *plugins])
 
 

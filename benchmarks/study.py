@@ -135,6 +135,8 @@ def _study(name: str, text: str, given: dict[str, Any]) -> Study:
         _refuse_repeated(f"the labels of {kind}", (entry.label for entry in entries))
     if any(entry.label == "all" for entry in functions):
         raise InputError("a function cannot be labelled 'all': that marks the pooled rows")
+    if any(entry.label.startswith("(") for entry in methods):
+        raise InputError("a method's label cannot start with '(': that marks the baselines")
     return Study(
         name=name,
         title=keys["title"] or name,

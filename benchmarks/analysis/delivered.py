@@ -50,11 +50,16 @@ def rmse_ratios(trials: Trials, lineup: Sequence[str], method: str) -> pd.DataFr
 
 
 def overall_ratios(ratios: pd.DataFrame) -> pd.DataFrame:
-    """Return the fully pooled rows of `rmse_ratios`, each with the model's worst function."""
+    """Return the fully pooled rows of `rmse_ratios`, each with the model's worst function.
+
+    The lowest ratio comes first, but failing where the others did badly must not put a model ahead
+    of them: those with fewer trials follow.
+    """
     whole = ratios[ratios["size"] == ALL]
     by_function = whole[whole["function"] != ALL].dropna(subset="rmse_ratio")
     worst = by_function.loc[by_function.groupby("model")["rmse_ratio"].idxmax()]
     worst = worst[["model", "function", "rmse_ratio"]]
     worst.columns = ["model", "worst_function", "worst_ratio"]
     pooled = whole[whole["function"] == ALL].drop(columns=["function", "size"])
-    return pooled.merge(worst, on="model", how="left")
+    overall = pooled.merge(worst, on="model", how="left")
+    return overall.sort_values(["trials", "rmse_ratio"], ascending=[False, True], ignore_index=True)

@@ -14,6 +14,9 @@ from benchmarks.analysis.trials import gather
 from benchmarks.analysis.verdicts import Verdict
 from benchmarks.run import TRIAL, Run
 
+# Reasons that differ in their numbers alone are of one kind, unless these are a plug-in's lines.
+_NUMBER = r"(?<!line )(?<![\w.])-?\d[\d.e+-]*"
+
 
 class Results:
     """The statistics of one run. `accuracy` is that of its main lineup."""
@@ -72,16 +75,22 @@ class Results:
 
     @cached_property
     def failures(self) -> pd.DataFrame:
-        """Failures by surrogate, step and reason, commonest first, with their first function."""
+        """Failures by surrogate, step and kind of reason, commonest first, with the first case."""
         fits, scores = (rows[rows["failure"] != ""] for rows in (self.run.fits, self.run.scores))
         failed = pd.concat([fits.assign(step="fit"), scores.assign(step=scores["method"])])
-        failed = failed.sort_values([*TRIAL, "surrogate", "method"], na_position="first")
+        order = [*TRIAL, "surrogate", "method"]
+        failed = failed.sort_values(order, na_position="first", ignore_index=True)
         # The scores of a model that could not be fitted say nothing new.
         unfitted = failed.groupby([*TRIAL, "surrogate"], observed=True)["step"].transform("first")
         failed = failed[(failed["step"] == "fit") | (unfitted != "fit")]
-        groups = failed.groupby(["surrogate", "step", "failure"], observed=True, sort=False)
-        counted = groups.agg(count=("function", "size"), first_function=("function", "first"))
-        return counted.sort_values("count", ascending=False, kind="stable").reset_index()
+        kinds = failed["failure"].astype(str).str.replace(_NUMBER, "", regex=True).rename("kind")
+        counted = failed.groupby(["surrogate", "step", kinds], observed=True, sort=False).agg(
+            failure=("failure", "first"),
+            count=("function", "size"),
+            first_function=("function", "first"),
+        )
+        counted = counted.sort_values("count", ascending=False, kind="stable")
+        return counted.droplevel("kind").reset_index()
 
     def trial_rows(self) -> pd.DataFrame:
         """Return trials.csv: every stored row but for its timing, which varies between runs."""

@@ -1,5 +1,6 @@
 """The few sentences that a report opens with, computed from its rows."""
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.analysis import Results
@@ -82,7 +83,9 @@ def _gap(results: Results, leader: str, rival: str) -> str:
     gap = interval_of(row, "best_difference")
     cell = with_interval(gap, POINTS)
     if not results.accuracy.has_enough_designs:
-        return f" It takes {MIN_DESIGNS} repeats or more to tell whether methods differ."
+        return (
+            f" Telling whether they differ takes {MIN_DESIGNS} repeats of each function and size."
+        )
     reading = "more than chance explains" if gap.excludes(0) else "which may be chance"
     return (
         f" Paired by trial, {row['method']} minus {row['against']} is {cell.text} points, "
@@ -94,10 +97,11 @@ def _best_model(results: Results, ratios: pd.DataFrame) -> str:
     overall = overall_ratios(ratios).dropna(subset="rmse_ratio")
     if overall.empty:
         return ""
-    row = overall.loc[overall["rmse_ratio"].idxmin()]
+    row = overall.iloc[0]
     cell = with_interval(interval_of(row, "rmse_ratio"), RATIO)
+    among = " of the models that failed least" if overall["trials"].nunique() > 1 else ""
     return (
-        f"{row['model']} has the lowest test error: {cell.text} {cell.detail}".rstrip()
+        f"{row['model']} has the lowest test error{among}: {cell.text} {cell.detail}".rstrip()
         + f" times the RMSE of the candidate that {results.accuracy.anchors[0]} picks, "
         f"over {_count(row['trials'], 'trial')}. At worst, on {row['worst_function']}, "
         f"the ratio is {RATIO(row['worst_ratio'])}."
@@ -114,6 +118,12 @@ def _caveats(results: Results) -> str:
         ),
     ]
     sentences = [f"{_count(count, noun)} {fate}." for count, noun, fate in counts if count]
+    trials = results.accuracy.trials
+    sentences += [
+        f"{method} scored no candidate in {_count(count, 'trial')}, and is rated there as random."
+        for method, count in zip(trials.methods, np.isnan(trials.scores).all(1).sum(0), strict=True)
+        if count
+    ]
     if results.is_partial:
         sentences.append("The study is unfinished: run it again to resume.")
     return " ".join([*sentences, *results.run.study.remarks])

@@ -11,7 +11,6 @@ from benchmarks.report.answer import answer, scope_line
 
 # Each section's tables and figures, by their paths in the run folder.
 _SECTIONS = {
-    "Test errors": ["figures/delivered", "tables/delivered*"],
     "Hit rates": [
         "figures/rate_by_size",
         "tables/best_rates",
@@ -19,6 +18,7 @@ _SECTIONS = {
         "figures/accuracy_heat_map",
     ],
     "Beyond hit rates": ["tables/measures", "tables/differences", "tables/picks"],
+    "Test errors": ["figures/delivered", "tables/delivered*"],
     "Other lineups": ["tables/lineup*"],
     "Averaged scores": ["figures/ranks_*", "tables/averaged_*"],
     "Single trials": ["tables/fixed_tables"],
@@ -43,8 +43,10 @@ def report_page(results: Results, blocks: Mapping[str, Block]) -> str:
     if results.verdicts:
         findings = map(_finding, results.verdicts)
         sections.append(Section("Verdicts", [_RECONSTRUCTION, *findings, verdict_text.RULE]))
-    for heading, patterns in _SECTIONS.items():
-        paths = [path for pattern in patterns for path in blocks if fnmatchcase(path, pattern)]
+    for heading in dict.fromkeys(["Test errors", *_SECTIONS] if results.delivered else _SECTIONS):
+        paths = [
+            path for pattern in _SECTIONS[heading] for path in blocks if fnmatchcase(path, pattern)
+        ]
         sections.append(Section(heading, [blocks[path] for path in paths]))
     settings = (
         f"Run with seed = {run.study.seed} and repeats = {run.study.repeats}, from this file."

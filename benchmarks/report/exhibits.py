@@ -13,6 +13,7 @@ from benchmarks.analysis.accuracy import FIXED, RANDOM
 from benchmarks.analysis.intervals import Interval
 from benchmarks.analysis.trials import ALL
 from benchmarks.presentation.table import Cell, Table
+from benchmarks.presentation.text import figure_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -73,6 +74,11 @@ def with_interval(interval: Interval, write: Format, bold: bool = False) -> Cell
 def size_label(size: str) -> str:
     """Return "5n" for five samples an input."""
     return size if size == ALL else f"{size}n"
+
+
+def figure_label(label: str) -> str:
+    """Return a label for a figure, without the middle of one so long as to crowd out the plot."""
+    return figure_text(label if len(label) <= 32 else f"{label[:10]}…{label[-21:]}")
 
 
 def baseline_note(choosers: pd.Series) -> str:

@@ -10,8 +10,15 @@ from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import TRUTH
 from benchmarks.analysis.trials import ALL
 from benchmarks.presentation.style import COLOURS, INK, WIDTH, new_figure, styled
-from benchmarks.presentation.text import figure_text
-from benchmarks.report.exhibits import RATIO, FigureExhibit, Format, in_paper, number, size_label
+from benchmarks.report.exhibits import (
+    RATIO,
+    FigureExhibit,
+    Format,
+    figure_label,
+    in_paper,
+    number,
+    size_label,
+)
 
 _MAX_NUMBERS = 160  # more would be too small to read, and slow to draw
 _MAX_COLUMNS = 9  # of methods by sizes; beyond it the sizes are pooled
@@ -88,8 +95,9 @@ def _heat_maps(
     first = next(iter(panels.values()))
     rows, columns = first.shape
     numbered = first.size * len(panels) <= _MAX_NUMBERS and columns * len(panels) <= 18
-    height = 0.65 + 0.055 * max(map(len, first.columns)) + rows * (0.3 if rows <= 10 else 0.17)
-    width = min(WIDTH, 2.2 + len(panels) * max(1.2, 0.6 * columns))
+    left, below = (max(len(figure_label(name)) for name in names) for names in first.axes)
+    height = 0.65 + 0.055 * below + rows * (0.3 if rows <= 10 else 0.17)
+    width = min(WIDTH, 1.4 + 0.07 * left + len(panels) * max(1.2, 0.6 * columns))
     figure = new_figure(max(height, 1.6), width)
     row_of_axes = figure.subplots(1, len(panels), squeeze=False)[0]
     for axes, (title, grid) in zip(row_of_axes, panels.items(), strict=True):
@@ -97,18 +105,19 @@ def _heat_maps(
         mesh = axes.pcolormesh(
             values, cmap=colours, vmin=0, vmax=top, edgecolors="white", linewidth=0.5
         )
-        axes.set(title=figure_text(title), ylim=(rows, 0), frame_on=False, yticks=[])
-        axes.set_xticks(np.arange(columns) + 0.5, [figure_text(name) for name in grid.columns])
+        axes.set(title=figure_label(title), ylim=(rows, 0), frame_on=False, yticks=[])
+        axes.set_xticks(np.arange(columns) + 0.5, [figure_label(name) for name in grid.columns])
         axes.tick_params(length=0)
         upright = columns * len(panels) > 18
         for label in axes.get_xticklabels():
             label.set(rotation=90 if upright else 40, rotation_mode="anchor", ha="right")
             label.set(va="center" if upright else "top")
-        for y, x in np.argwhere(np.isfinite(values) & numbered):
-            ink = "white" if sum(mesh.to_rgba(values[y, x])[:3]) < 1.65 else INK
+        for y, x in np.argwhere(np.isnan(values) | numbered):
+            dark = np.isfinite(values[y, x]) and sum(mesh.to_rgba(values[y, x])[:3]) < 1.65
+            ink = "white" if dark else INK
             text = write(values[y, x])
             axes.text(x + 0.5, y + 0.5, text, color=ink, size=7.5, ha="center", va="center")
-    row_of_axes[0].set_yticks(np.arange(rows) + 0.5, [figure_text(name) for name in first.index])
+    row_of_axes[0].set_yticks(np.arange(rows) + 0.5, [figure_label(name) for name in first.index])
     bar = figure.colorbar(mesh, ax=row_of_axes, label=unit, pad=0.02, shrink=min(1, 2 / height))
     bar.ax.set_frame_on(False)
     return figure

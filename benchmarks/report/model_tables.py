@@ -36,23 +36,21 @@ def delivered(results: Results, ratios: pd.DataFrame) -> TableExhibit:
     rows = [
         [
             row["model"],
-            with_interval(
-                interval_of(row, "rmse_ratio"), RATIO, row["rmse_ratio"] == data["rmse_ratio"].min()
-            ),
+            with_interval(interval_of(row, "rmse_ratio"), RATIO, bold=place == 0),
             Cell(RATIO(row["worst_ratio"]), row["worst_function"] if row["trials"] else ""),
             _R2(row["median_r2"]),
             FINE_PERCENT(row["coverage"]),
             SIGNIFICANT(row["fit_seconds"]),
             f"{row['trials']:,}",
         ]
-        for _, row in data.sort_values("rmse_ratio", kind="stable").iterrows()
+        for place, row in data.iterrows()
     ]
     table = Table(
         f"Each model against the pick of {results.accuracy.anchors[0]}",
         ["Model", "RMSE ratio", "Worst function", "Median R²", "Coverage, %", "Fit, s", "Trials"],
         rows,
         f"{ratio_note(results)} Coverage is that of 90% intervals on the test set. "
-        "A model's failed trials are left out of its row.",
+        "A model's failed trials are left out of its row, and put it below those with more trials.",
     )
     return TableExhibit("delivered", table, data)
 
@@ -90,9 +88,10 @@ def failures(results: Results) -> TableExhibit:
     ]
     note = (
         "A candidate that fails to fit is left out of its trial. One that only a method fails to "
-        "score ranks last for that method."
+        "score ranks last for that method. Reasons that differ only in their numbers share a row."
     )
     if len(data) > _SHOWN_FAILURES:
         note += f" failures.csv has {len(data) - _SHOWN_FAILURES:,} more rows."
     header = ["Surrogate", "Step", "Reason", "First on", "Times"]
-    return TableExhibit("failures", Table("Failures", header, rows, note, labels=4), data)
+    table = Table("What failed, why and how often", header, rows, note, labels=4)
+    return TableExhibit("failures", table, data)

@@ -13,8 +13,7 @@ from benchmarks.analysis.accuracy import FIXED, RANDOM
 from benchmarks.analysis.delivered import overall_ratios
 from benchmarks.analysis.trials import ALL
 from benchmarks.presentation.style import COLOURS, INK, MARKERS, MUTED, new_figure, styled
-from benchmarks.presentation.text import figure_text
-from benchmarks.report.exhibits import FigureExhibit, size_label
+from benchmarks.report.exhibits import FigureExhibit, figure_label, size_label
 from benchmarks.report.model_tables import ratio_note
 
 _MAX_LINES = 4  # more methods get a row each, where lines would tangle
@@ -33,7 +32,7 @@ def rate_by_size(results: Results) -> FigureExhibit:
         axes.set_title(f"Finds the {end}")
         series = (_lines if few else _rows)(axes, rates, f"{end}_rate")
         axes.label_outer()
-    labels = [figure_text(label) for label in series]
+    labels = [figure_label(label) for label in series]
     columns = len(labels) if len(labels) <= 4 else 3
     figure.legend(series.values(), labels, loc="outside upper center", ncols=columns)
     note = "Pooled over functions, with 95% Wilson intervals, beside baselines that use no data."
@@ -76,21 +75,26 @@ def _rows(axes: Axes, rates: pd.DataFrame, column: str) -> dict[str, Any]:
 @styled()
 def delivered(results: Results, ratios: pd.DataFrame) -> FigureExhibit:
     """Each model's RMSE over that of the pick: pooled, and on each function."""
-    overall = overall_ratios(ratios).sort_values("rmse_ratio", kind="stable")
+    overall = overall_ratios(ratios)
     by_function = ratios[(ratios["size"] == ALL) & (ratios["function"] != ALL)]
     figure = new_figure(1.1 + 0.3 * len(overall))
     axes = figure.subplots()
     axes.axvline(1, color=INK, linewidth=0.8)
-    row_of = {model: row for row, model in enumerate(overall["model"])}
-    (each,) = axes.plot(
-        by_function["rmse_ratio"], by_function["model"].map(row_of), "|", color=MUTED, markersize=9
-    )
-    each.set(alpha=0.6, label="one function")
+    rows = by_function["model"].map({model: row for row, model in enumerate(overall["model"])})
+    each = by_function["rmse_ratio"]
+    # One function on which a poor model is hundreds of times off must not squeeze the rest.
+    edge = max(4, 1.5 * overall[["rmse_ratio", "rmse_ratio_high"]].max(axis=None))
+    far = each > edge
+    axes.plot(each[~far], rows[~far], "|", color=MUTED, alpha=0.6, ms=9, label="one function")
+    if far.any():
+        axes.plot([edge] * far.sum(), rows[far], ">", color=MUTED, alpha=0.6, label="off the scale")
     value, bars = _bars(overall, "rmse_ratio", 1)
     pooled = axes.errorbar(
         value, range(len(overall)), xerr=bars, linestyle="", elinewidth=2.2, zorder=3, **_look(0)
     )
-    _name_rows(axes, overall["model"])
+    most = overall["trials"].max()
+    counted = overall[["model", "trials"]].to_numpy()
+    _name_rows(axes, [name if n == most else f"{name} ({n} of {most})" for name, n in counted])
     axes.set_xscale("log")
     left, right = axes.get_xlim()
     axes.xaxis.set(
@@ -98,10 +102,10 @@ def delivered(results: Results, ratios: pd.DataFrame) -> FigureExhibit:
         major_formatter=FormatStrFormatter("%.3g"),
         minor_locator=NullLocator(),
     )
-    pick = figure_text(results.accuracy.anchors[0])
+    pick = figure_label(results.accuracy.anchors[0])
     axes.set_xlabel(f"Test RMSE over that of the pick of {pick}")
     pooled.set_label("all functions")
-    figure.legend(loc="outside upper center", ncols=2)
+    figure.legend(loc="outside upper center", ncols=3)
     return FigureExhibit("delivered", "Test error of each model", ratio_note(results), figure)
 
 
@@ -115,7 +119,7 @@ def _look(index: int) -> dict:
 
 
 def _name_rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [figure_text(name) for name in names])
+    axes.set_yticks(range(len(names)), [figure_label(name) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     for row in range(0, len(names), 2):

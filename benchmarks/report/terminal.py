@@ -48,7 +48,7 @@ def _tables(results: Results) -> Iterator[Table]:
     if len(results.by_lineup) > 1:
         yield rate_tables.lineups(results)[0].table
     if results.ratios is not None:
-        yield _without(model_tables.delivered(results, results.ratios).table, 5, 6)
+        yield _without(model_tables.delivered(results, results.ratios).table, 3, 5)
     if not results.averages["pooled"].all():
         yield score_tables.fixed_tables(results).table
     if len(results.failures):

@@ -13,9 +13,9 @@ from benchmarks.report.exhibits import PERCENT, POINTS, TableExhibit, with_inter
 TITLE = "Verdicts on the paper's claims, under our reconstruction"
 RULE = (
     "A claim is supported if each 95% interval lies wholly where the claim needs it, contradicted "
-    "if one lies wholly outside, and otherwise inconclusive. What the paper observed on its rotor "
-    "is checked on a stand-in with one trial a size and no interval: supported if every trial "
-    "agrees, contradicted if none does."
+    "if one lies wholly outside, and otherwise inconclusive, as when an interval touches the "
+    "limit. What the paper observed on its rotor is checked on a stand-in with one trial a size "
+    "and no interval: supported if every trial agrees, contradicted if none does."
 )
 
 

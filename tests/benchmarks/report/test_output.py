@@ -144,6 +144,26 @@ def test_the_answer_names_each_of_few_methods_and_the_cost_of_the_baseline(make_
     assert f"{100 * found.selection_loss['(fixed)']:.1f}% for always picking kriging" in text
 
 
+def test_a_method_that_always_fails_is_not_passed_off_as_a_result(make_run):
+    run = make_run()
+    run.scores.loc[run.scores["method"] == "moa", ["score", "failure"]] = np.nan, "broken"
+    assert "moa scored no candidate in 36 trials" in answer(Results(run))[-1]
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_long_labels_leave_room_for_the_plot(make_run):
+    long = tuple(f"{'folder/' * 30}mine.py:{name}" for name in "AB")
+    for figure in figures(make_run(long, long, long, sizes=(5,), repeats=2)).values():
+        to_png(figure)
+        assert figure.axes[0].get_position().width > 0.1
+
+
+def test_one_wild_function_does_not_set_the_scale(make_run):
+    run = make_run(functions=tuple("abcdef"), sizes=(5,), repeats=1)
+    run.fits.loc[0, "test_rmse"] = 1e3
+    assert figures(run)["delivered"].axes[0].get_xlim()[1] < 20
+
+
 def test_halves_round_alike():
     assert [PERCENT(hits / 40) for hits in (19, 21, 23)] == ["48", "53", "58"]
 

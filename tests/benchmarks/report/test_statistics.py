@@ -117,6 +117,23 @@ def test_candidates_are_compared_in_any_study_but_the_papers(make_run):
     assert "delivered" not in tables(make_run(claims=True))
 
 
+def test_failing_where_it_is_hard_does_not_put_a_model_first(make_run):
+    run = make_run(delivered=("shirker",))
+    shirker = run.fits["surrogate"] == "shirker"
+    run.fits.loc[shirker, "test_rmse"] = 1e-6
+    failed = run.fits.index[shirker & (run.fits["function"] == "steep-10")]
+    run.fits.loc[failed, ["test_r2", "test_rmse"]] = np.nan
+    run.fits.loc[failed, "failure"] = [
+        f"-{i}.5e-3 is low (a.py, line {10 + i % 2})" for i in range(18)
+    ]
+    found = tables(run)
+    assert found["delivered"]["model"].iloc[-1] == "shirker"
+    assert found["failures"][["failure", "count"]].to_numpy().tolist() == [
+        ["-0.5e-3 is low (a.py, line 10)", 9],
+        ["-1.5e-3 is low (a.py, line 11)", 9],
+    ]
+
+
 def test_failures_are_counted_once_and_a_lone_candidate_earns_nothing(make_run):
     run = make_run(surrogates=("a", "b"), delivered=("extra",))
     unfit = run.fits["surrogate"].isin(["b", "extra"]) & (run.fits["repeat"] == 0)
