@@ -108,7 +108,7 @@ def _heat_maps(
         axes.set(title=figure_label(title), ylim=(rows, 0), frame_on=False, yticks=[])
         axes.set_xticks(np.arange(columns) + 0.5, [figure_label(name) for name in grid.columns])
         axes.tick_params(length=0)
-        upright = columns * len(panels) > 18
+        upright = columns * len(panels) > 18 or below > 18
         for label in axes.get_xticklabels():
             label.set(rotation=90 if upright else 40, rotation_mode="anchor", ha="right")
             label.set(va="center" if upright else "top")
