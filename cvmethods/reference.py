@@ -16,7 +16,7 @@ from surrogates.arrays import Array
 from surrogates.protocol import Regressor, fit_clone, predict_checked
 
 REGION_POINTS = 2048
-DRAW_POINTS = 512
+DRAW_POINTS = 256
 DRAWS = 1000
 NEIGHBOURS = 8
 

@@ -19,13 +19,14 @@ def input_pairs(inputs: int) -> tuple[Indices, ...]:
     return np.triu_indices(inputs if inputs <= MAX_PAIRED_INPUTS else 0, 1)
 
 
-def terms(points: Array) -> Array:
+def terms(points: Array, curved: bool = False) -> Array:
     """Return Chebyshev polynomials of each input in turn, then the products of pairs of inputs.
 
-    All have about unit variance. Outside the box the polynomials continue along their tangents.
+    All have about unit variance. Outside the box the polynomials follow their tangents, which
+    predicts better, or if `curved` go on as they are, which gives the more honest variance.
     """
     x, degrees = 2 * points - 1, np.arange(1, DEGREE + 1)
-    inside = x.clip(-1.0, 1.0)
+    inside = x.clip(-1e6, 1e6) if curved else x.clip(-1.0, 1.0)
     additive = chebvander(inside, DEGREE)[..., 1:]
     if (x != inside).any():
         additive += np.abs(x - inside)[..., None] * additive * degrees**2
@@ -53,10 +54,10 @@ class CompositeBasis(KernelBasis):
     def _stretch(self, points: Array) -> Array:
         return coordinates(points, warp(points, self.bends), self.scales, self.slant)
 
-    def _terms(self, points: Array) -> Array:
+    def _terms(self, points: Array, curved: bool = False) -> Array:
         if not len(self.variances):
             return points[:, :0]
-        return terms(points) * np.sqrt(self.variances)
+        return terms(points, curved) * np.sqrt(self.variances)
 
     @cached_property
     def _own_terms(self) -> Array:
@@ -70,13 +71,18 @@ class CompositeBasis(KernelBasis):
         return matrix
 
     def rows(self, points: Array) -> Array:
-        """Return the kernels at `points`, shape (m, n)."""
-        return super().rows(points) + self._terms(points) @ self._own_terms.T
+        """Return the kernels at `points`, shape (m, n), for variances."""
+        return super().rows(points) + self._terms(points, curved=True) @ self._own_terms.T
 
     def combine(self, points: Array, weights: Array) -> Array:
-        """Return rows(points) @ weights, without holding more than a block of the rows."""
+        """Return the weighted sum of the kernels at `points`, for predictions."""
         return super().combine(points, weights) + self._terms(points) @ (weights @ self._own_terms)
+
+    def among(self, points: Array) -> Array:
+        """Return the kernel matrix of other points."""
+        scaled = self._terms(points, curved=True)
+        return super().among(points) + scaled @ scaled.T
 
     def own(self, points: Array) -> Array:
         """Return the kernel between each point and itself."""
-        return 1.0 + (self._terms(points) ** 2).sum(axis=1)
+        return 1.0 + (self._terms(points, curved=True) ** 2).sum(axis=1)

@@ -1,6 +1,6 @@
 """A fitted kernel model: a weighted sum of kernels plus a polynomial trend."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -35,7 +35,14 @@ class KernelBasis:
 
     def matrix(self) -> Array:
         """Return the n x n kernel matrix."""
-        matrix = closeness(self._stretch(self.points))
+        return self._pairwise(self.points)
+
+    def among(self, points: Array) -> Array:
+        """Return the kernel matrix of other points."""
+        return self._pairwise(points)
+
+    def _pairwise(self, points: Array) -> Array:
+        matrix = closeness(self._stretch(points))
         for block in blocks(len(matrix), len(matrix)):
             KERNELS[self.kernel](matrix[block])
         return matrix
@@ -118,7 +125,7 @@ class Expansion:
 
     def draw(self, points: Array, count: int, rng: np.random.Generator) -> Array:
         """Return `count` joint posterior draws of the function at `points`, shape (count, m)."""
-        among = replace(self.basis, points=points).matrix()
+        among = self.basis.among(points)
         rows, trend = self.basis.rows(points), self.basis.trend(points)
         # A pivoted factorisation stops at the rank, where a plain one would fail.
         factor, order, rank, _ = lapack.dpstrf(self._system.covariance(rows, trend, among))

@@ -63,6 +63,8 @@ class Mixture:
         means, stds = np.swapaxes([m.predict_with_std(points) for m in self.members], 0, 1)
         mean = self.weights @ means
         variance = self.weights @ (stds**2 + (means - mean) ** 2)
+        # Outside the box, allow for a curvature that the rows could not show.
+        variance += (0.5 * ((points - points.clip(0.0, 1.0)) ** 2).sum(axis=1)) ** 2
         return self.low + self.span * mean, self.span * np.sqrt(variance)
 
     def draw(self, points: Array, count: int, rng: np.random.Generator) -> Array:

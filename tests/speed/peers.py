@@ -129,7 +129,7 @@ def kriging_case(name, rows, inputs, peers):
 
 def rbf_case(kernel, inputs):
     X, y, test, truth = draw("wave", 200, inputs)
-    model = surrogates.RBF(kernel, bounds=[[0, 1]] * inputs)
+    model = surrogates.RBF(kernel, bounds=np.tile([0.0, 1.0], (inputs, 1)))
     options = {"kernel": "multiquadric", "epsilon": 1} if kernel == "multiquadric" else {}
     fits = {"ours": lambda *data: model.fit(*data).predict}
     fits["scipy"] = partial(RBFInterpolator, **options)
@@ -167,6 +167,13 @@ def report(title, rows):
     return table
 
 
+def gp_average_speed(kriging):
+    """Return smt's time for a Kriging fit over that of GPAverage, in each 100x10 case."""
+    for name in CASES[100, 10]:
+        seconds, _ = timed(partial(surrogates.GPAverage().fit, *draw(name, 100, 10)[:2]))
+        yield kriging.fit[f"100x10 {name}", "smt"] / seconds
+
+
 def prediction_memory():
     X, y, *_ = draw("wave", 500, 5)
     model, points = surrogates.Kriging().fit(X, y), np.random.default_rng(0).random((10**6, 5))
@@ -184,7 +191,9 @@ def main():
     peers = {name: fit for name, fit in PEERS.items() if name not in arguments.without}
     cases = [(name, *shape) for shape, names in CASES.items() for name in names]
     cases = [case for case in cases if case[1] <= arguments.most_rows]
-    report("Kriging", [row for case in cases for row in kriging_case(*case, peers)])
+    kriging = report("Kriging", [row for case in cases for row in kriging_case(*case, peers)])
+    if "smt" in peers and arguments.most_rows >= 100:
+        print(f"- GPAverage at 100x10: {gmean(list(gp_average_speed(kriging))):.0f}x smt's Kriging")
     shapes = [
         (kernel, inputs) for kernel in ("multiquadric", "thin_plate") for inputs in (2, 5, 10)
     ]

@@ -74,3 +74,12 @@ def test_a_frozen_copy_repeats_the_fit():
     y = SHAPES["power law"](X)
     fitted = GPAverage().fit(X, y)
     assert_allclose(freeze(fitted).fit(X, y).predict(QUERIES), fitted.predict(QUERIES), rtol=1e-6)
+
+
+def test_intervals_allow_for_curvature_outside_the_rows():
+    def quadratic(points):
+        return (points**2).sum(axis=1)
+
+    beyond = 1.6 * QUERIES - 0.3
+    mean, std = GPAverage().fit(X, quadratic(X)).predict(beyond, return_std=True)
+    assert np.mean(np.abs(mean - quadratic(beyond)) < 1.645 * std) > 0.8
