@@ -3,19 +3,13 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from benchmarks.errors import InputError, unknown
 from surrobench.tables.cells import fold
 from surrogates import UnitBox, has_std
-
-MOST_RUNS_FOR_ONE_THREAD = 2_000  # up to here, BLAS threads cost more than they save
-
-_thread_pools = cache(ThreadpoolController)  # Finding them takes milliseconds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +84,7 @@ class Model:
     def assess(self, X: Any, *, std: bool = True) -> dict[str, Prediction]:
         """Predict every target, with its standard deviation and the marks of doubtful rows."""
         rows = self._as_array(X)
-        runs = max(len(each.good_runs) for each in self.responses.values())
-        with _thread_pools().limit(limits=1 if runs <= MOST_RUNS_FOR_ONE_THREAD else None):
-            return {name: self._assess(each, rows, std) for name, each in self.responses.items()}
+        return {name: self._assess(each, rows, std) for name, each in self.responses.items()}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `surrobench.load` reads. It appears whole or not at all."""

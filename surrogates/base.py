@@ -14,6 +14,7 @@ from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.protocol import Refit
 from surrogates.sites import label_points, merge_sites
+from surrogates.threads import one_thread
 from surrogates.validation import query_data, training_data
 
 MAX_KERNEL_ROWS = 10_000
@@ -84,6 +85,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
             for refit, (box, solution) in zip(refits, fits, strict=True)
         ]
 
+    @one_thread()
     def held_out_predictions(self, X: Array, y: Array, folds: Sequence[Indices]) -> Array:
         """Predict the rows of each fold from all other rows, in closed form or else as NaN."""
         smoother, labels, serves = self._closed_form(X, y, folds)
@@ -101,6 +103,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
         predictions[served] = np.concatenate(solved)
         return predictions
 
+    @one_thread()
     def moved_predictions(
         self, X: Array, y: Array, sites: Sequence[Indices], targets: Array, responses: Array | None
     ) -> Array:
@@ -141,6 +144,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
         labels = label_points(points) if self.merges_sites else np.arange(len(y))
         return box, labels, merge_sites(points, y, labels)
 
+    @one_thread()
     def _fit_each(self, samples: list[tuple[Array, Array]]) -> list[tuple[UnitBox, Any]]:
         self._check_parameters()
         posed = [self._pose(X, y) for X, y in samples]
@@ -173,6 +177,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
         smoother = self._smoother(points, responses, box) if serves.any() else None
         return smoother, labels, serves
 
+    @one_thread()
     def _predict(self, X: ArrayLike, return_std: bool) -> Any:
         queries = query_data(self, X)
         solution: Any = self.solution_

@@ -14,6 +14,7 @@ from surrogates.composite import CompositeBasis
 from surrogates.expansion import Expansion, KernelBasis
 from surrogates.posterior import Mode, Posterior, ridge
 from surrogates.prior import STRUCTURES, prior_for
+from surrogates.threads import one_thread
 from surrogates.validation import query_data
 from surrogates.warp import unwarp, warp
 
@@ -98,6 +99,7 @@ class GPAverage(ProbabilisticSurrogate):
         self.random_state = random_state
         self.like = like
 
+    @one_thread()
     def sample_y(self, X: ArrayLike, n_samples: int = 1, random_state: int | None = 0) -> Array:
         """Draw functions from the posterior and return them at `X`, shape (m, n_samples)."""
         queries, rng = query_data(self, X), np.random.default_rng(random_state)
