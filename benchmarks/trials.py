@@ -12,7 +12,7 @@ import cvmethods
 import surrogates
 from benchmarks.guard import FAILURES, reason
 from benchmarks.parts import Part
-from benchmarks.problems import Array, FunctionFailure, Problem, Split
+from benchmarks.problems import Array, FunctionFailure, Problem, RowPool, Split
 from benchmarks.rows import FitRow, Rows, ScoreRow, TrialKey
 
 _HALF_WIDTH_90 = 1.645
@@ -81,6 +81,9 @@ class Trial:
 
     def _scores(self, method: Part, candidates: tuple[Part, ...], split: Split) -> list[ScoreRow]:
         scorer, *models = self._fresh(method, *candidates)
+        is_table = isinstance(self.problem.source, RowPool)
+        if is_table and isinstance(scorer, cvmethods.Reference) and scorer.region == "auto":
+            scorer.region = "data"  # A table's bounds are only its range, which it may not fill.
         start = perf_counter()
         try:
             X, y, bounds = split.X.copy(), split.y.copy(), split.bounds.copy()

@@ -67,7 +67,12 @@ class Reference(Method):
         neighbours = sites[KDTree(sites).query(origins, k=count + 1)[1][:, 1:]]
         mix = rng.normal(0, 0.7 / np.sqrt(count), (REGION_POINTS, 1, count))
         moved = origins + (mix @ (neighbours - origins[:, None]))[:, 0]
-        return sample.box.unscale(1 - np.abs(moved % 2 - 1))
+        reflected = 1 - np.abs(moved % 2 - 1)
+        # An input that was run at a few levels says nothing of what lies between them.
+        for column, values in zip(reflected.T, sites.T, strict=True):
+            levels = np.unique(values)
+            column[:] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, column)]
+        return sample.box.unscale(reflected)
 
     def judges(self, models: list[Regressor]) -> bool:
         """Return whether these candidates are scored by distance, as none is of its own kind."""

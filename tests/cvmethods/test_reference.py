@@ -32,6 +32,11 @@ def test_without_bounds_the_region_follows_the_data():
     assert np.ptp(points[:, 0]) > 0.9
 
 
+def test_an_input_with_few_levels_stays_on_them():
+    levels = np.column_stack([X[:, 0], np.arange(14) % 3])
+    assert set(Reference().points(Sample(levels, Y))[:, 1]) == {0, 1, 2}
+
+
 @pytest.mark.parametrize(
     "own_kind", [GPAverage(), LogResponse(GPAverage()), BestOf([PRS(), RBF(), Kriging()])], ids=repr
 )

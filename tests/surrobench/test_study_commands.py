@@ -81,6 +81,20 @@ def test_a_study_draws_trials_from_a_users_table(command, tmp_path, no_drawing):
     assert fits.test_r2[fits.surrogate == "prs"].tolist() == pytest.approx([1, 1])
 
 
+def test_on_a_table_the_reference_follows_the_rows(command, tmp_path, no_drawing):
+    a, b = np.random.default_rng(0).random((2, 30))
+    pd.DataFrame({"a": a, "b": a + b / 9, "y": a * b}).to_csv(tmp_path / "band.csv", index=False)
+    (tmp_path / "band.toml").write_text(
+        'surrogates = ["prs"]\nsizes = [5]\nrepeats = 1\nmethods = ["reference",\n'
+        '{ use = "reference", label = "data", region = "data" },\n'
+        '{ use = "reference", label = "box", region = "box" }]\n'
+        '[[functions]]\nuse = "table"\npath = "band.csv"\ntarget = "y"\ninputs = "rest"'
+    )
+    assert command("run", "band.toml", "--in-process")[0] == 0
+    default, data, box = benchmarks.load_run("runs/band").scores.score
+    assert default == data != box
+
+
 def test_report_opens_a_format_1_store_without_its_plug_ins(command, tmp_path):
     shutil.copytree(ROOT / "tests/benchmarks/fixtures/format-1", tmp_path / "old")
     assert command("report", "old")[0] == 0
