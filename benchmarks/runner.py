@@ -48,7 +48,9 @@ def run_study(
             _fill(plan, store, workers)
         run = load_run(folder)
         if report:
-            benchmarks.write_report(run, folder, summary=summary)
+            has_spare_core = isinstance(workers, LocalWorkers) and workers.capacity() > 1
+            spare = workers if has_spare_core else None
+            benchmarks.write_report(run, folder, summary=summary, workers=spare)
     return run
 
 
