@@ -11,6 +11,7 @@ import os
 import time
 import tracemalloc
 import warnings
+from contextlib import redirect_stdout
 from functools import partial
 
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", RAYON_NUM_THREADS="1")
@@ -53,7 +54,8 @@ def fit_ours(X, y):
 
 
 def fit_smt(X, y):
-    return surrogates.SmtRegressor(KRG()).fit(X, y).predict
+    with redirect_stdout(None):  # smt prints every eigenvalue of a matrix that it cannot factorise
+        return surrogates.SmtRegressor(KRG()).fit(X, y).predict
 
 
 def fit_egobox(X, y):
