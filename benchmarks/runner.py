@@ -48,9 +48,7 @@ def run_study(
             _fill(plan, store, workers)
         run = load_run(folder)
         if report:
-            has_spare_core = isinstance(workers, LocalWorkers) and workers.capacity() > 1
-            spare = workers if has_spare_core else None
-            benchmarks.write_report(run, folder, summary=summary, workers=spare)
+            benchmarks.write_report(run, folder, summary=summary)
     return run
 
 

@@ -2,18 +2,15 @@
 
 import io
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.analysis import Results
 from benchmarks.files import atomic_write
-from benchmarks.parallel import Lost, ThisProcess, Workers, completed
 from benchmarks.presentation.page import Block, Picture
 from benchmarks.presentation.table import to_latex, to_markdown, write_csv
 from benchmarks.progress import note
 from benchmarks.report.contents import figure_exhibits, table_exhibits
 from benchmarks.report.document import report_page
-from benchmarks.report.exhibits import FigureExhibit
 from benchmarks.report.terminal import print_results
 from benchmarks.run import Run
 
@@ -21,18 +18,11 @@ MANIFEST = ".report-files"  # the tables and figures of the last report, one pat
 _DIGITS = 10
 
 
-def write_report(
-    run: Run,
-    folder: str | os.PathLike[str],
-    *,
-    summary: bool = False,
-    workers: Workers | None = None,
-) -> None:
+def write_report(run: Run, folder: str | os.PathLike[str], *, summary: bool = False) -> None:
     """Write trials.csv, accuracy.csv, tables/, figures/ and report.html into `folder`.
 
     Tables and figures of an earlier report that no longer apply are removed. Other files stay.
     With `summary`, end as the commands do: `print_summary`, and where the page is.
-    Any `workers` write the PDFs while this process draws the PNGs.
     """
     folder, results = Path(folder), Results(run)
     folder.mkdir(parents=True, exist_ok=True)
@@ -40,7 +30,7 @@ def write_report(
         write_csv(results.trial_rows(), file)
     with atomic_write(folder / "accuracy.csv") as file:
         write_csv(results.accuracy.rates, file, _DIGITS)
-    files, blocks = _render(results, workers or ThisProcess())
+    files, blocks = _render(results)
     _remove_stale(folder, set(files))
     listing = "".join(f"{path}\n" for path in sorted(files))
     page = report_page(results, blocks)
@@ -57,8 +47,8 @@ def write_report(
         note(f"Wrote {folder / 'report.html'}")
 
 
-def _render(results: Results, workers: Workers) -> tuple[dict[str, bytes], dict[str, Block]]:
-    from benchmarks.presentation.style import to_png  # loads matplotlib
+def _render(results: Results) -> tuple[dict[str, bytes], dict[str, Block]]:
+    from benchmarks.presentation.style import to_pdf, to_png  # loads matplotlib
 
     files: dict[str, bytes] = {}
     blocks: dict[str, Block] = {}
@@ -69,26 +59,13 @@ def _render(results: Results, workers: Workers) -> tuple[dict[str, bytes], dict[
         files[f"{stem}.md"] = to_markdown(table.table).encode()
         files[f"{stem}.tex"] = to_latex(table.table, table.name).encode()
         blocks[stem] = table.table
-
-    def laid_out() -> Iterator[FigureExhibit]:
-        for drawn in figure_exhibits(results):
-            stem = f"figures/{drawn.name}"
-            files[f"{stem}.png"] = to_png(drawn.figure)
-            blocks[stem] = Picture(drawn.title, files[f"{stem}.png"], drawn.note)
-            drawn.figure.set_layout_engine(
-                None
-            )  # the PDF reuses the layout, which is slow to solve
-            yield drawn
-
-    for drawn, pdf in completed(workers, _pdf, laid_out()):
-        files[f"figures/{drawn.name}.pdf"] = _pdf(drawn) if isinstance(pdf, Lost) else pdf
+    for drawn in figure_exhibits(results):
+        stem = f"figures/{drawn.name}"
+        files[f"{stem}.png"] = to_png(drawn.figure)
+        drawn.figure.set_layout_engine(None)  # the PDF reuses the layout, which is slow to solve
+        files[f"{stem}.pdf"] = to_pdf(drawn.figure)
+        blocks[stem] = Picture(drawn.title, files[f"{stem}.png"], drawn.note)
     return files, blocks
-
-
-def _pdf(drawn: FigureExhibit) -> bytes:
-    from benchmarks.presentation.style import to_pdf
-
-    return to_pdf(drawn.figure)
 
 
 def _remove_stale(folder: Path, current: set[str]) -> None:

@@ -1,6 +1,5 @@
 import shutil
 import subprocess
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,6 @@ import pytest
 
 from benchmarks import figures, print_summary, tables, write_report
 from benchmarks.analysis import Results, example
-from benchmarks.parallel import LocalWorkers
 from benchmarks.presentation.style import to_png
 from benchmarks.report.answer import answer
 from benchmarks.report.exhibits import PERCENT
@@ -215,16 +213,3 @@ def test_the_pictured_move_is_one_of_moa_cv():
     assert np.interp(move.to[0], example.GRID[:, 0], move.moved.curve) == pytest.approx(
         move.to[1], abs=0.01
     )
-
-
-def test_workers_write_the_same_figures(make_run, tmp_path):
-    run = make_run(functions=("branin",), sizes=(5, 8), repeats=1)
-    write_report(run, tmp_path / "alone")
-    with closing(LocalWorkers(1)) as workers:
-        write_report(run, tmp_path / "helped", workers=workers)
-    alone, helped = (
-        {path.name: path.read_bytes() for path in tmp_path.glob(f"{name}/figures/*")}
-        for name in ("alone", "helped")
-    )
-    assert "rate_by_size.pdf" in alone
-    assert helped == alone
