@@ -14,8 +14,7 @@ from benchmarks.guard import FAILURES, reason
 from benchmarks.parts import Part
 from benchmarks.problems import Array, FunctionFailure, Problem, RowPool, Split
 from benchmarks.rows import FitRow, Rows, ScoreRow, TrialKey
-
-_HALF_WIDTH_90 = 1.645
+from surrogates.protocol import predict_uncertainty
 
 
 @dataclass(frozen=True)
@@ -125,6 +124,6 @@ def _tested(fitted: Any, split: Split) -> tuple[float, float, float]:
         raise ValueError("the test error overflows")
     coverage = nan
     if surrogates.has_std(fitted):
-        _, std = fitted.predict(split.X_test.copy(), return_std=True)
-        coverage = float(np.mean(np.abs(errors) <= _HALF_WIDTH_90 * np.ravel(std)))
+        _, _, low, high = predict_uncertainty(fitted, split.X_test.copy(), 0.9)
+        coverage = float(np.mean((low <= split.y_test) & (split.y_test <= high)))
     return r2, mse**0.5, coverage

@@ -21,6 +21,7 @@ from cvmethods.splitters import (
     default_method,
 )
 from surrogates.protocol import predict_checked
+from surrogates.state import CLASSES
 
 __all__ = [
     "EAHF",
@@ -49,3 +50,23 @@ __all__ = [
     "paired_gap",
     "predict_checked",
 ]
+
+
+# The tags by which a model file names an ensemble and the method inside it.
+CLASSES.update(
+    {
+        "weighted-average": WeightedAverage,
+        "e-ahf": EAHF,
+        "best-of": BestOf,
+        "loo": LeaveOneOut,
+        "moa": MoveOneAway,
+        "kfold": KFold,
+        "group": GroupFolds,
+        "block": SpatialBlocks,
+        "forward": Forward,
+        "leave-pair-out": LeavePairOut,
+        "monte-carlo": MonteCarlo,
+        "bootstrap": Bootstrap,
+        "reference": Reference,
+    }
+)

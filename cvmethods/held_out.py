@@ -12,7 +12,7 @@ from cvmethods.scores import LOSSES, HeldOutScore
 from surrogates.arrays import Array, Indices
 from surrogates.protocol import Refit, Regressor, held_out_shortcut
 
-# Training sites (None for all that are not held out) and held-out sites.
+# The numbers of the training blocks (None for all that are not held out) and the held-out ones.
 Split = tuple[Indices | None, Indices]
 
 
@@ -24,7 +24,7 @@ class Fold(NamedTuple):
 
 
 class HeldOutMethod(Method):
-    """Base of the held-out methods. A subclass only says how to split the sites.
+    """Base of the held-out methods. A subclass only says how to split `sample.blocks`.
 
     With `retune`, each fold tunes from scratch. Without it, hyperparameters are frozen at the fit
     to all rows, which is quicker but flatters a tuned model. `loss` is "squared", "absolute" or
@@ -37,49 +37,58 @@ class HeldOutMethod(Method):
         self.n_jobs = n_jobs
 
     def split(self, sample: Sample) -> Iterable[Split]:
-        """Yield the training and the held-out sites of each fold."""
+        """Yield the training and the held-out blocks of each fold."""
         raise NotImplementedError
 
     def folds(self, sample: Sample) -> list[Fold]:
-        """Return the folds as rows. Rows that coincide always stay on one side."""
-
-        count = len(sample.first_rows)
-
-        def rows(sites: Indices) -> Indices:
-            if count == len(sample.y):
-                return np.asarray(sites)
-            return np.concatenate([sample.sites[site] for site in sites])
-
-        folds = []
-        for training, held_out in self.split(sample):
-            if len(held_out) == count or (training is not None and not len(training)):
-                raise ValueError("a fold leaves no rows to train on")
-            if training is not None:
-                if np.isin(held_out, training).any():
-                    raise ValueError("the splitter trains on rows that it also holds out")
-                if np.array_equal(np.sort(np.append(training, held_out)), np.arange(count)):
-                    training = None
-            if len(held_out):
-                folds.append(Fold(rows(held_out), None if training is None else rows(training)))
+        """Return the folds as rows. None trains on a twin or on the group of a row it predicts."""
+        shared = [sample.twins] + ([] if sample.groups is None else [sample.groups])
+        ties = [
+            (labels, np.bincount(labels)) for labels in shared if labels.max() + 1 < len(labels)
+        ]
+        folds = [_purged(fold, ties, len(sample.y)) for fold in self._row_folds(sample)]
+        folds = [fold for fold in folds if len(fold.held_out)]
         if not folds:
             raise ValueError("the splitter held out no rows")
-        return folds
+        usable = [fold for fold in folds if fold.training is None or len(fold.training)]
+        if not usable:
+            raise ValueError(
+                "no fold leaves rows to train on, other than repeats of the held-out rows and "
+                "members of their groups"
+            )
+        return usable
+
+    def _row_folds(self, sample: Sample) -> Iterable[Fold]:
+        blocks = sample.blocks
+        if len(blocks) < 2:
+            raise ValueError("cross-validation needs two groups, or two distinct rows of inputs")
+        never_held_out = np.setdiff1d(np.arange(len(sample.y)), np.concatenate(blocks))
+
+        def rows(numbers: Indices) -> Indices:
+            if len(blocks) == len(sample.y):
+                return np.asarray(numbers)
+            return np.concatenate([never_held_out[:0], *(blocks[k] for k in numbers)])
+
+        for training, held_out in self.split(sample):
+            yield Fold(
+                rows(held_out),
+                None if training is None else np.append(rows(training), never_held_out),
+            )
 
     def scorer(self, sample: Sample) -> Scorer:
         """Split once, and return the function that scores a model on those folds."""
         if self.loss not in LOSSES:
             raise ValueError(f"loss must be one of {', '.join(LOSSES)}, not {self.loss!r}")
-        folds, units = self.folds(sample), self._units(sample)
+        folds = [_simplified(fold, len(sample.y)) for fold in self.folds(sample)]
         rows = np.concatenate([fold.held_out for fold in folds])
 
         def score(model: Regressor) -> HeldOutScore:
             predictions = self._predict(as_tuned(model, sample, self.retune), sample, folds)
-            return HeldOutScore.pool(sample.y, rows, predictions, self.loss, units)
+            return HeldOutScore.pool(
+                sample.y, rows, predictions, self.loss, sample.units, sample.weights
+            )
 
         return score
-
-    def _units(self, sample: Sample) -> Indices:
-        return sample.site_labels
 
     def _predict(self, model: Regressor, sample: Sample, folds: list[Fold]) -> Array:
         X, y = sample.X, sample.y
@@ -100,3 +109,29 @@ class HeldOutMethod(Method):
             refitted = refit_each(model, sample, left, pose, self.n_jobs)
             predictions[np.isin(fold_of, left)] = np.concatenate(refitted)
         return predictions
+
+
+def _purged(fold: Fold, ties: list[tuple[Indices, Indices]], count: int) -> Fold:
+    """Take out of training what shares a label with a held-out row. `ties` has labels and sizes."""
+    held_out, training = fold
+    if training is None and len(held_out) < count:
+        whole = (
+            sizes[np.unique(labels[held_out])].sum() == len(held_out) for labels, sizes in ties
+        )
+        if all(whole):
+            return fold
+    if training is None:
+        training = np.setdiff1d(np.arange(count), held_out)
+    elif np.isin(held_out, training).any():
+        raise ValueError("the splitter trains on rows that it also holds out")
+    for labels, _ in ties:
+        training = training[~np.isin(labels[training], labels[held_out])]
+    return Fold(held_out, training)
+
+
+def _simplified(fold: Fold, count: int) -> Fold:
+    """Mark a fold that trains on all the other rows, as the shortcuts serve only those."""
+    if fold.training is None:
+        return fold
+    is_rest = np.array_equal(np.sort(np.append(fold.training, fold.held_out)), np.arange(count))
+    return Fold(fold.held_out) if is_rest else fold

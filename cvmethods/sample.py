@@ -8,25 +8,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
+from cvmethods.clusters import Clusters
 from surrogates import UnitBox, site_labels
-from surrogates.arrays import Array, Indices
+from surrogates.arrays import Array, Indices, rows_by_label
+from surrogates.sites import in_order_of_appearance
 from surrogates.validation import training_data
-
-
-def rows_by_label(labels: Indices) -> list[Indices]:
-    """Return the rows that carry each of the labels 0, 1, ..."""
-    order, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels)).tolist()
-    return [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Inputs `X` (n, d), responses `y` (n,), and if given `bounds` (d, 2) and `groups` (n,)."""
+    """Inputs `X` (n, d), responses `y` (n,), and if given `bounds` (d, 2) and `groups` (n,).
+
+    Without `clusters`, only rows that coincide leave together, and every row counts alike.
+    """
 
     X: Array
     y: Array
     bounds: Array | None = None
     groups: Indices | None = None
+    clusters: Clusters | None = None
 
     @classmethod
     def checked(
@@ -65,3 +65,30 @@ class Sample:
     def first_rows(self) -> Indices:
         """The first row of each site."""
         return np.unique(self.site_labels, return_index=True)[1]
+
+    @cached_property
+    def twins(self) -> Indices:
+        """Labels such that no row may be predicted from another of its label."""
+        return self.site_labels if self.clusters is None else self.clusters.parts
+
+    @cached_property
+    def units(self) -> Indices:
+        """Labels such that the errors of one label count as one observation."""
+        if self.groups is not None:
+            return self.groups
+        return self.site_labels if self.clusters is None else self.clusters.points
+
+    @cached_property
+    def weights(self) -> Array:
+        """Each row's weight in a pooled error."""
+        if self.clusters is None:
+            return np.ones(len(self.y))
+        return 1 / np.bincount(self.clusters.points)[self.clusters.points]
+
+    @cached_property
+    def blocks(self) -> list[Indices]:
+        """The sets of rows that a splitter deals into folds: groups, or else twins."""
+        if self.groups is not None:
+            return rows_by_label(in_order_of_appearance(self.groups))
+        blocks = rows_by_label(self.twins)
+        return [rows for rows in blocks if not (self.clusters and self.clusters.kept[rows[0]])]

@@ -1,35 +1,46 @@
-"""The held-out methods. Each is only a way to split the sites; see `HeldOutMethod` for options."""
+"""The held-out methods. Each is only a way to split the sample's blocks.
 
+A block is a group, or else a row with its twins. See `HeldOutMethod` for the shared options.
+"""
+
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn import model_selection
 
 from cvmethods.held_out import Fold, HeldOutMethod, Split
 from cvmethods.sample import Sample
-from surrogates.arrays import Indices
+
+# These pay no heed to which row is which, so they can deal whole blocks instead.
+_BLIND_SPLITTERS = (
+    model_selection.KFold,
+    model_selection.RepeatedKFold,
+    model_selection.ShuffleSplit,
+    model_selection.LeaveOneOut,
+    model_selection.LeavePOut,
+)
 
 
-def _split_with(splitter: Any, sample: Sample, groups: Indices | None = None) -> Iterable[Split]:
-    first = sample.first_rows
-    return splitter.split(
-        sample.X[first], sample.y[first], None if groups is None else groups[first]
-    )
+def _split_with(splitter: Any, sample: Sample) -> Iterable[Split]:
+    return splitter.split(np.arange(len(sample.blocks)))
 
 
 class LeaveOneOut(HeldOutMethod):
     """LOO-CV: predict each row from all the others."""
 
     def split(self, sample: Sample) -> Iterable[Split]:
-        """Hold out each site in turn."""
-        return ((None, site) for site in np.arange(len(sample.first_rows))[:, None])
+        """Hold out each block in turn."""
+        return ((None, block) for block in np.arange(len(sample.blocks))[:, None])
 
 
 class HeldOut(HeldOutMethod):
-    """Any scikit-learn `splitter` as a method. It is given one row for each site."""
+    """Any scikit-learn `splitter` as a method.
+
+    One that shuffles or counts off rows is given blocks. Any other, such as one by time or by
+    group, is given the rows, and the twins and groups of its test rows leave its training rows.
+    """
 
     def __init__(
         self, splitter: Any, *, retune: bool = True, loss: str = "squared", n_jobs: int = 1
@@ -39,7 +50,15 @@ class HeldOut(HeldOutMethod):
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Ask the splitter."""
-        return _split_with(self.splitter, sample, sample.groups)
+        return _split_with(self.splitter, sample)
+
+    def _row_folds(self, sample: Sample) -> Iterable[Fold]:
+        if type(self.splitter) in _BLIND_SPLITTERS:
+            return super()._row_folds(sample)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The groups parameter is ignored")
+            splits = list(self.splitter.split(sample.X, sample.y, sample.groups))
+        return (Fold(np.asarray(test), np.asarray(train)) for train, test in splits)
 
 
 class _CountedSplits(HeldOutMethod):
@@ -62,11 +81,11 @@ class _CountedSplits(HeldOutMethod):
 
 
 class KFold(_CountedSplits):
-    """`n_splits` shuffled folds, or one for each site if there are fewer sites."""
+    """`n_splits` shuffled folds, or one for each block if there are fewer blocks."""
 
     def split(self, sample: Sample) -> Iterable[Split]:
-        """Deal the sites into folds."""
-        count = min(self.n_splits, len(sample.first_rows))
+        """Deal the blocks into folds."""
+        count = min(self.n_splits, len(sample.blocks))
         folds = model_selection.KFold(count, shuffle=True, random_state=self._seed())
         return _split_with(folds, sample)
 
@@ -74,35 +93,27 @@ class KFold(_CountedSplits):
 class GroupFolds(_CountedSplits):
     """At most `n_splits` shuffled folds of whole groups, such as all the runs of one design."""
 
-    def _units(self, sample: Sample) -> Indices:
-        if sample.groups is None:
-            raise ValueError("group cross-validation needs groups: a label for each row")
-        # Groups that share a site must leave together.
-        sites, count = sample.site_labels, len(sample.y)
-        links = coo_array((np.ones(count), (sites, count + sample.groups)), shape=(2 * count,) * 2)
-        return connected_components(links, directed=False)[1][sites]
-
     def split(self, sample: Sample) -> Iterable[Split]:
         """Deal the groups into folds."""
-        groups = self._units(sample)
-        count = min(self.n_splits, len(np.unique(groups)))
-        if groups.min() == groups.max():
-            raise ValueError("group cross-validation needs two groups that share no row of inputs")
+        if sample.groups is None:
+            raise ValueError("group cross-validation needs groups: a label for each row")
+        count = min(self.n_splits, len(sample.blocks))
         folds = model_selection.GroupKFold(count, shuffle=True, random_state=self._seed())
-        return _split_with(folds, sample, groups)
+        numbers = np.arange(len(sample.blocks))
+        return folds.split(numbers, groups=numbers)
 
 
 class SpatialBlocks(_CountedSplits):
-    """`n_splits` compact blocks of the input space, found by k-means in the unit box."""
+    """`n_splits` compact regions of the input space, found by k-means in the unit box."""
 
     def split(self, sample: Sample) -> Iterable[Split]:
-        """Hold out each block in turn."""
+        """Hold out each region in turn."""
         from sklearn.cluster import KMeans
 
-        count = min(self.n_splits, len(sample.first_rows))
-        points = sample.box.scale(sample.X[sample.first_rows])
+        count = min(self.n_splits, len(sample.blocks))
+        points = sample.box.scale(np.array([sample.X[rows].mean(axis=0) for rows in sample.blocks]))
         labels = KMeans(count, random_state=self._seed()).fit_predict(points)
-        return ((None, np.flatnonzero(labels == block)) for block in range(count))
+        return ((None, np.flatnonzero(labels == region)) for region in range(count))
 
 
 class Forward(HeldOutMethod):
@@ -114,24 +125,13 @@ class Forward(HeldOutMethod):
         super().__init__(retune=retune, loss=loss, n_jobs=n_jobs)
         self.n_splits = n_splits
 
-    def folds(self, sample: Sample) -> list[Fold]:
-        """Split rows, not sites, as a later repeat of a run must not reach an earlier fold.
-
-        A row whose inputs were already run is not scored.
-        """
-        count = min(self.n_splits, len(sample.y) - 1)
-        first_seen = sample.first_rows[sample.site_labels]
-        folds = [
-            Fold(stretch[first_seen[stretch] >= stretch[0]], past)
-            for past, stretch in model_selection.TimeSeriesSplit(count).split(sample.X)
-        ]
-        if not any(len(fold.held_out) for fold in folds):
-            raise ValueError("forward cross-validation found no later row with new inputs")
-        return [fold for fold in folds if len(fold.held_out)]
+    def _row_folds(self, sample: Sample) -> Iterable[Fold]:
+        stretches = model_selection.TimeSeriesSplit(min(self.n_splits, len(sample.y) - 1))
+        return HeldOut(stretches)._row_folds(sample)
 
 
 class LeavePairOut(HeldOutMethod):
-    """Hold out every pair of sites, or a seeded choice of `max_pairs` if there are more."""
+    """Hold out every pair of blocks, or a seeded choice of `max_pairs` if there are more."""
 
     def __init__(
         self,
@@ -148,8 +148,8 @@ class LeavePairOut(HeldOutMethod):
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Hold out each pair in turn."""
-        sites = len(sample.first_rows)
-        total = sites * (sites - 1) // 2
+        blocks = len(sample.blocks)
+        total = blocks * (blocks - 1) // 2
         rng = np.random.default_rng(self.random_state)
         # Pair number k is (i, j) with j < i and k = i (i - 1) / 2 + j, so none need be listed.
         numbers = np.sort(rng.choice(total, min(self.max_pairs, total), replace=False))
@@ -159,7 +159,7 @@ class LeavePairOut(HeldOutMethod):
 
 
 class MonteCarlo(_CountedSplits):
-    """`n_splits` random splits, each holding out the share `test_size` of the sites."""
+    """`n_splits` random splits, each holding out the share `test_size` of the blocks."""
 
     def __init__(
         self,
@@ -183,7 +183,7 @@ class MonteCarlo(_CountedSplits):
 
 
 class Bootstrap(_CountedSplits):
-    """Out-of-bag bootstrap: train on `n_splits` resamples of the sites, and predict the rest."""
+    """Out-of-bag bootstrap: train on `n_splits` resamples of the blocks, and predict the rest."""
 
     def __init__(
         self,
@@ -198,10 +198,10 @@ class Bootstrap(_CountedSplits):
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Draw the resamples."""
-        sites = np.arange(len(sample.first_rows))
+        blocks = np.arange(len(sample.blocks))
         rng = np.random.default_rng(self.random_state)
-        bags = rng.choice(sites, (self.n_splits, len(sites)))
-        return ((bag, np.setdiff1d(sites, bag)) for bag in bags)
+        bags = rng.choice(blocks, (self.n_splits, len(blocks)))
+        return ((bag, np.setdiff1d(blocks, bag)) for bag in bags)
 
 
 def default_method(rows: int, random_state: int | None = 0) -> HeldOutMethod:

@@ -10,14 +10,16 @@ import numpy as np
 from benchmarks.errors import InputError, unknown
 from surrobench.tables.cells import fold
 from surrogates import UnitBox, has_std
+from surrogates.protocol import predict_uncertainty
+from surrogates.validation import as_floats
 
 
 @dataclass(frozen=True, eq=False)
 class Response:
     """One target's fitted `estimator`, the name of that `surrogate`, and its CV error.
 
-    `good_runs` and `failed_runs` are rows of inputs in the table's units, before any logarithm.
-    The estimator takes inputs after it, and predicts in the target's own units.
+    `good_runs` and `failed_runs` are rows of inputs. They, the estimator's inputs and its
+    predictions are all in the table's units.
     """
 
     estimator: Any
@@ -41,12 +43,14 @@ class Response:
 class Prediction:
     """One target's predictions, and the reasons to doubt them. Every array has shape (m,).
 
-    `std` is None if the surrogate has none. `near_failure` is true where the nearest training
-    run is one that failed.
+    `std`, and the ends `low` and `high` of the interval, are None if the surrogate has no
+    deviations. `near_failure` is true where the nearest training run is one that failed.
     """
 
     mean: np.ndarray
     std: np.ndarray | None
+    low: np.ndarray | None
+    high: np.ndarray | None
     outside: np.ndarray
     near_failure: np.ndarray
 
@@ -74,17 +78,33 @@ class Model:
         The shape is (m,) for one target and (m, k) for several. A row gives nan if an input is
         missing, or is not positive where its logarithm is needed.
         """
-        points, usable = self._usable(self._as_array(X))
-        responses = [self._response(target)] if target else list(self.responses.values())
-        means = np.full((len(usable), len(responses)), np.nan)
-        if len(points):
-            means[usable] = np.column_stack([each.estimator.predict(points) for each in responses])
+        rows = self._as_array(X)
+        usable = self._usable(rows)
+        responses = self._responses(target)
+        means = np.full((len(rows), len(responses)), np.nan)
+        if usable.any():
+            means[usable] = np.column_stack([r.estimator.predict(rows[usable]) for r in responses])
         return means[:, 0] if len(responses) == 1 else means
 
-    def assess(self, X: Any, *, std: bool = True) -> dict[str, Prediction]:
-        """Predict every target, with its standard deviation and the marks of doubtful rows."""
+    def predict_interval(
+        self, X: Any, level: float = 0.9, target: str | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the limits that hold a new run with probability `level`, shaped as `predict`'s."""
+        rows, responses = self._as_array(X), self._responses(target)
+        for response in responses:
+            if not has_std(response.estimator):
+                raise InputError(
+                    f"{response.surrogate} has no deviations, so it gives no intervals"
+                )
+        found = [self._assess(response, rows, True, level) for response in responses]
+        ends = np.moveaxis(np.array([(each.low, each.high) for each in found]), 0, -1)
+        low, high = ends[..., 0] if len(responses) == 1 else ends
+        return low, high
+
+    def assess(self, X: Any, *, std: bool = True, level: float = 0.9) -> dict[str, Prediction]:
+        """Predict every target, with its uncertainty and the marks of doubtful rows."""
         rows = self._as_array(X)
-        return {name: self._assess(each, rows, std) for name, each in self.responses.items()}
+        return {name: self._assess(each, rows, std, level) for name, each in self.responses.items()}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `surrobench.load` reads. It appears whole or not at all."""
@@ -92,35 +112,37 @@ class Model:
 
         save(self, path)
 
-    def _response(self, target: str) -> Response:
-        if target not in self.responses:
+    def _responses(self, target: str | None) -> list[Response]:
+        if target and target not in self.responses:
             raise unknown("target", target, self.responses)
-        return self.responses[target]
+        return [self.responses[target]] if target else list(self.responses.values())
 
-    def _usable(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that the estimators can take, in their form, and the mask of those rows."""
-        points = take_logs(X, self.inputs, self.log_inputs)
-        usable = np.isfinite(points).all(axis=1)
-        return points[usable], usable
+    def _usable(self, X: np.ndarray) -> np.ndarray:
+        """The mask of the rows that the estimators can take."""
+        return np.isfinite(take_logs(X, self.inputs, self.log_inputs)).all(axis=1)
 
-    def _assess(self, response: Response, X: np.ndarray, with_std: bool) -> Prediction:
-        points, usable = self._usable(X)
-        mean = np.full(len(X), np.nan)
-        std = mean.copy() if with_std and has_std(response.estimator) else None
+    def _assess(self, response: Response, X: np.ndarray, std: bool, level: float) -> Prediction:
+        usable, std = self._usable(X), std and has_std(response.estimator)
+        values = np.full((4 if std else 1, len(X)), np.nan)
         near_failure = np.zeros(len(X), dtype=bool)
-        if len(points):
-            if std is None:
-                mean[usable] = response.estimator.predict(points)
-            else:
-                mean[usable], std[usable] = response.estimator.predict(points, return_std=True)
+        if usable.any():
+            rows, estimator = X[usable], response.estimator
+            values[:, usable] = (
+                predict_uncertainty(estimator, rows, level)
+                if std
+                else estimator.predict(rows).ravel()
+            )
             if len(response.failed_runs):
-                near_failure[usable] = self._nearest_failed(response, points)
-        return Prediction(mean, std, response.outside(X), near_failure)
+                near_failure[usable] = self._nearest_failed(response, rows)
+        mean, deviation, low, high = values if std else (values[0], None, None, None)
+        return Prediction(mean, deviation, low, high, response.outside(X), near_failure)
 
-    def _nearest_failed(self, response: Response, points: np.ndarray) -> np.ndarray:
+    def _nearest_failed(self, response: Response, X: np.ndarray) -> np.ndarray:
         from sklearn.metrics import pairwise_distances_argmin
 
-        runs, _ = self._usable(np.vstack([response.good_runs, response.failed_runs]))
+        made = np.vstack([response.good_runs, response.failed_runs])
+        points, runs = (take_logs(rows, self.inputs, self.log_inputs) for rows in (X, made))
+        runs = runs[self._usable(made)]
         box = UnitBox.around(runs)
         if not box.varying.any():
             return np.zeros(len(points), dtype=bool)
@@ -131,8 +153,9 @@ class Model:
         labels = list(X if isinstance(X, Mapping) else getattr(X, "columns", []))
         columns = [X[_named_column(labels, name)] for name in self.inputs] if labels else None
         try:
-            values = np.column_stack(np.broadcast_arrays(*columns)) if columns else X
-            rows = np.asarray(values, dtype=float)
+            if columns:
+                X = np.column_stack(np.broadcast_arrays(*map(as_floats, columns)))
+            rows = as_floats(X)
         except (TypeError, ValueError) as error:
             raise InputError(f"the inputs must be numbers: {error}") from None
         if rows.ndim == 1:

@@ -8,27 +8,31 @@ import json
 import math
 import os
 import zipfile
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
+from sklearn.base import clone
 
+import cvmethods  # noqa: F401 - it adds the ensembles to what can be stored
 from benchmarks.errors import InputError
 from benchmarks.files import atomic_write
 from surrobench.model import Model, Response
-from surrogates import from_state, is_storable, to_state
+from surrogates import LogInputs, from_state, is_storable, to_state
 from surrogates.base import MAX_KERNEL_ROWS
 
 KIND = "surrobench model"
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 MAX_MANIFEST_BYTES = 10_000_000
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write `model` atomically. Only this package's own surrogates can be stored."""
+    check_replaceable(Path(path))
     targets = []
     arrays = {}
     for number, (name, response) in enumerate(model.responses.items()):
@@ -58,6 +62,16 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
                 npy.write_array(
                     member, np.asarray(array, "<f8"), version=(1, 0), allow_pickle=False
                 )
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse a path that holds anything but an earlier model, or an empty file."""
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    with suppress(InputError):
+        if path.is_file() and load(path):
+            return
+    raise InputError(f"{path} is not a model file that loads, so it is kept: choose another name")
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -93,9 +107,9 @@ def _read_manifest(archive: zipfile.ZipFile, path: object) -> dict[str, Any]:
     manifest = json.loads(archive.read(MANIFEST))
     if manifest.get("kind") != KIND:
         raise InputError(f"{path} is not a surrobench model file")
-    if manifest["format"] != FORMAT:
+    if manifest["format"] not in range(1, FORMAT + 1):
         raise InputError(
-            f"{path} has model format {manifest['format']!r}, and this version reads format "
+            f"{path} has model format {manifest['format']!r}, and this version reads up to "
             f"{FORMAT}: upgrade surrobench"
         )
     return manifest
@@ -131,6 +145,10 @@ def _read_model(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Model:
             raise ValueError("its runs do not match its inputs")
         cv_rmse = math.nan if target["cv_rmse"] is None else float(target["cv_rmse"])
         estimator = from_state(target["state"], fitted)
+        if manifest["format"] == 1 and log_inputs:  # Its surrogates take the logarithms.
+            estimator, inner = LogInputs(estimator, tuple(map(inputs.index, log_inputs))), estimator
+            estimator.estimator_, estimator.n_features_in_ = inner, len(inputs)
+            estimator.estimator = clone(inner)
         responses[target["name"]] = Response(estimator, str(target["surrogate"]), cv_rmse, *runs)
     if not responses or not all(isinstance(n, str) for n in (*inputs, *log_inputs, *responses)):
         raise ValueError("it lacks the names of its inputs or targets")

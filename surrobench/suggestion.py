@@ -37,6 +37,7 @@ def suggest(
     bounds: Any = None,
     models: Models = None,
     log: str | Sequence[str] = (),
+    keep: Sequence[float] = (),
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
@@ -47,7 +48,7 @@ def suggest(
     winners give the errors. A nan in `y` marks a failed run, and its surroundings are avoided.
     """
     names = [log] if isinstance(log, str) else log
-    options = Options(models, log=names, seed=seed, n_jobs=n_jobs)
+    options = Options(models, log=names, seed=seed, n_jobs=n_jobs, keep=keep)
     return propose(as_runs(X, y), options, runs, bounds)[0]
 
 
@@ -135,7 +136,8 @@ def _errors(selection: Selection) -> np.ndarray:
             column[plan.good] = np.abs(np.log(ratios)) / np.log(y).std()
         else:
             column[plan.good] = np.abs(ranking.residuals) / y.std()
-        columns.append(column)
+        # A run that is never held out has no error, and has not failed.
+        columns.append(np.where(plan.good, np.nan_to_num(column), np.nan))
     errors = np.max(columns, axis=0)
     if np.isnan(errors).all():
         raise InputError("no run gave every response: suggest for one response at a time")

@@ -4,6 +4,7 @@ from surrogates.base import InterpolationWarning
 from surrogates.box import UnitBox
 from surrogates.gp_average import GPAverage
 from surrogates.kriging import Kriging
+from surrogates.log_inputs import LogInputs
 from surrogates.log_response import LogResponse
 from surrogates.protocol import freeze, has_std, size_refusal, with_bounds
 from surrogates.prs import PRS
@@ -18,6 +19,7 @@ __all__ = [
     "GPAverage",
     "InterpolationWarning",
     "Kriging",
+    "LogInputs",
     "LogResponse",
     "SmtRegressor",
     "UnitBox",

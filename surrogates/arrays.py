@@ -31,3 +31,9 @@ def positions_by_key(keys: list) -> list[list[int]]:
     for position, key in enumerate(keys):
         positions.setdefault(key, []).append(position)
     return list(positions.values())
+
+
+def rows_by_label(labels: Indices) -> list[Indices]:
+    """Return the rows that carry each of the labels 0, 1, ..."""
+    order, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels)).tolist()
+    return [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]

@@ -1,9 +1,10 @@
 """What our regressors share: validation, scaling, limits, and the shortcuts' bookkeeping."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import compress
 from numbers import Real
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +13,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from surrogates.arrays import SOLVE_BLOCK, Array, Indices, Mask, blocks, lengths, positions_by_key
 from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
-from surrogates.protocol import Refit
-from surrogates.sites import label_points, merge_sites
+from surrogates.protocol import IntervalMixin, Refit, Uncertainty
+from surrogates.sites import label_points, label_runs, merge_sites
 from surrogates.threads import one_thread
 from surrogates.validation import query_data, training_data
 
@@ -62,16 +63,17 @@ class Surrogate(RegressorMixin, BaseEstimator):
     """Base of our regressors. A subclass solves problems that are posed in the unit box."""
 
     bounds: ArrayLike | None
-    merges_sites: ClassVar[bool] = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to inputs `X`, shape (n, d), and responses `y`, shape (n,)."""
-        [(self.box_, self.solution_)] = self._fit_each([training_data(self, X, y)])
+        sample = training_data(self, X, y)
+        [(self.box_, self.solution_)] = self._fit_each([sample])
+        self._after_fit(*sample)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the predictions at `X`, shape (m,)."""
-        return self._predict(X, return_std=False)
+        return self._predict(X, lambda solution, points: solution.predict(points))[0]
 
     def size_refusal(self, rows: int, inputs: int) -> str | None:
         """Say why a table of this size is past the model's limit, if it is."""
@@ -136,12 +138,23 @@ class Surrogate(RegressorMixin, BaseEstimator):
     def _check_parameters(self) -> None:
         """Raise ValueError if a constructor argument is unusable."""
 
+    def _after_fit(self, X: Array, y: Array) -> None:
+        """Do what a user's own fit needs, and a fold's does not."""
+
+    def _interpolates(self) -> bool:
+        """Whether the model has no noise term, and so can take only one response at a site."""
+        return False
+
+    def _merged_rows(self, points: Array, y: Array) -> Indices:
+        """Label the rows that are fitted as one, by their mean."""
+        return label_points(points) if self._interpolates() else label_runs(points, y)
+
     def _pose(self, X: Array, y: Array) -> tuple[UnitBox, Indices, tuple[Array, Array]]:
         if refusal := self.size_refusal(*X.shape):
             raise ValueError(refusal)
         box = UnitBox.around(X, self.bounds)
         points = box.scale(X)
-        labels = label_points(points) if self.merges_sites else np.arange(len(y))
+        labels = self._merged_rows(points, y)
         return box, labels, merge_sites(points, y, labels)
 
     @one_thread()
@@ -178,22 +191,35 @@ class Surrogate(RegressorMixin, BaseEstimator):
         return smoother, labels, serves
 
     @one_thread()
-    def _predict(self, X: ArrayLike, return_std: bool) -> Any:
+    def _predict(
+        self, X: ArrayLike, predict: Callable[[Any, Array], Any], outputs: int = 1
+    ) -> Array:
+        """Return the rows that `predict(solution, points)` gives, computed block by block."""
         queries = query_data(self, X)
-        solution: Any = self.solution_
-        predict = solution.predict_with_std if return_std else solution.predict
-        results = np.empty((2 if return_std else 1, len(queries)))
+        results = np.empty((outputs, len(queries)))
         for block in blocks(len(queries), queries.shape[1], at_least=1024):
-            results[:, block] = predict(self.box_.scale(queries[block]))
-        return tuple(results) if return_std else results[0]
+            results[:, block] = predict(self.solution_, self.box_.scale(queries[block]))
+        return results
 
 
-class ProbabilisticSurrogate(Surrogate):
+class ProbabilisticSurrogate(IntervalMixin, Surrogate):
     """Base of the regressors that also know how far off they may be."""
+
+    # They hold for the `predict` below as they do for the one that it replaces.
+    refit_predictions = Surrogate.refit_predictions
+    held_out_predictions = Surrogate.held_out_predictions
+    moved_predictions = Surrogate.moved_predictions
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """Return the predictions, shape (m,), and on request their standard deviations.
 
         A deviation is that of a new observation, so it includes any fitted noise.
         """
-        return self._predict(X, return_std)
+        return self.predict_uncertainty(X)[:2] if return_std else super().predict(X)
+
+    def predict_uncertainty(self, X: ArrayLike, level: float = 0.9) -> Uncertainty:
+        """Return predictions, deviations and intervals, for the work of the deviations alone."""
+        return Uncertainty(*self._predict(X, partial(self._uncertainty, level=level), 4))
+
+    def _uncertainty(self, solution: Any, points: Array, level: float) -> Uncertainty:
+        raise NotImplementedError

@@ -1,6 +1,6 @@
 """A Bayesian average of Gaussian processes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -12,11 +12,13 @@ from surrogates.base import MAX_TUNING_ROWS, ProbabilisticSurrogate, tuning_rows
 from surrogates.box import UnitBox
 from surrogates.composite import CompositeBasis
 from surrogates.expansion import Expansion, KernelBasis
+from surrogates.mixture import Member, Mixture
 from surrogates.posterior import Mode, Posterior, ridge
 from surrogates.prior import STRUCTURES, prior_for
+from surrogates.protocol import Uncertainty
 from surrogates.threads import one_thread
 from surrogates.validation import query_data
-from surrogates.warp import unwarp, warp
+from surrogates.warp import InverseWarp, warp
 
 MAX_INPUTS = 200
 SEARCH_ROWS = 250  # structures are compared on this many rows, and the best refined on more
@@ -25,59 +27,7 @@ TEMPERATURE = 2.0
 MIN_WEIGHT = 0.02
 HOPELESS = 8.0  # a deficit in log evidence
 # Modes understate uncertainty, the more so the more parameters each row has had to determine.
-WIDENING = 1.5
-
-
-@dataclass(frozen=True)
-class Member:
-    """One Gaussian process, fitted to the responses after a warp by `bend`."""
-
-    expansion: Expansion
-    bend: float
-
-    def predict(self, points: Array) -> Array:
-        """Return its median."""
-        return unwarp(self.expansion.predict(points), self.bend)
-
-    def predict_with_std(self, points: Array) -> tuple[Array, Array]:
-        """Return its median, and the deviation that gives its 90% interval the right width."""
-        mean, std = self.expansion.predict_with_std(points)
-        low, middle, high = (unwarp(mean + z * std, self.bend) for z in (-1.645, 0.0, 1.645))
-        return middle, (high - low) / 3.29
-
-
-@dataclass(frozen=True)
-class Mixture:
-    """Weighted members that predict the response as a share of `span` above `low`."""
-
-    members: tuple[Member, ...]
-    weights: Array
-    low: float
-    span: float
-
-    def predict(self, points: Array) -> Array:
-        """Return the predictions at points of the unit box."""
-        return self.low + self.span * (self.weights @ [m.predict(points) for m in self.members])
-
-    def predict_with_std(self, points: Array) -> tuple[Array, Array]:
-        """Add a deviation, which covers the members' own and their disagreement."""
-        means, stds = np.swapaxes([m.predict_with_std(points) for m in self.members], 0, 1)
-        mean = self.weights @ means
-        variance = self.weights @ (stds**2 + (means - mean) ** 2)
-        # Outside the box, allow for a curvature that the rows could not show.
-        variance += (0.5 * ((points - points.clip(0.0, 1.0)) ** 2).sum(axis=1)) ** 2
-        return self.low + self.span * mean, self.span * np.sqrt(variance)
-
-    def draw(self, points: Array, count: int, rng: np.random.Generator) -> Array:
-        """Return joint posterior draws, shape (count, m)."""
-        draws = [
-            unwarp(member.expansion.draw(points, share, rng), member.bend)
-            for member, share in zip(
-                self.members, rng.multinomial(count, self.weights), strict=True
-            )
-            if share
-        ]
-        return self.low + self.span * rng.permutation(np.vstack(draws))
+WIDENING = 2.0
 
 
 class GPAverage(ProbabilisticSurrogate):
@@ -118,6 +68,9 @@ class GPAverage(ProbabilisticSurrogate):
         like = replace(self.solution_, members=members)
         return clone(self).set_params(like=like, bounds=self.box_.bounds)
 
+    def _uncertainty(self, solution: Mixture, points: Array, level: float) -> Uncertainty:
+        return solution.uncertainty(points, level)
+
     def _solve_each(self, samples: list[tuple[Array, Array]], box: UnitBox) -> list[Mixture]:
         if self.like is not None:
             return [_resolve(self.like, points, y) for points, y in samples]
@@ -127,9 +80,8 @@ class GPAverage(ProbabilisticSurrogate):
         low, span, shares = float(y.min()), float(np.ptp(y)), unit_range(y)
         if span == 0:
             flat = KernelBasis("gaussian", points[:1], np.ones(points.shape[1]))
-            return Mixture(
-                (Member(Expansion.solve(flat, shares[:1], 1.0), 0.0),), np.ones(1), low, 0.0
-            )
+            constant = Member(Expansion.solve(flat, shares[:1], 1.0), InverseWarp.bounded(0.0))
+            return Mixture((constant,), np.ones(1), low, 0.0)
         modes = self._modes(points, shares)
         evidence = np.array([mode.log_evidence for mode in modes])
         weights = np.exp((evidence - evidence.max()) / TEMPERATURE)
@@ -161,7 +113,7 @@ def _member(mode: Mode, points: Array, y: Array) -> Member:
     basis = CompositeBasis(mode.kernel, points, scales, x[prior.bends], x[prior.slant], variances)
     expansion = Expansion.solve(basis, warp(y, bend), ridge(x[prior.nugget], variances).item())
     widened = expansion.process_variance * (1 + WIDENING * (1 + mode.freedom) / len(y)) ** 2
-    return Member(replace(expansion, process_variance=widened), bend)
+    return Member(replace(expansion, process_variance=widened), InverseWarp.bounded(bend))
 
 
 def _resolve(mixture: Mixture, points: Array, y: Array) -> Mixture:
@@ -171,7 +123,7 @@ def _resolve(mixture: Mixture, points: Array, y: Array) -> Mixture:
     for member in mixture.members:
         old = member.expansion
         new = Expansion.solve(
-            replace(old.basis, points=points), warp(shares, member.bend), old.ridge
+            replace(old.basis, points=points), warp(shares, member.unwarp.bend), old.ridge
         )
-        members.append(Member(replace(new, process_variance=old.process_variance), member.bend))
+        members.append(Member(replace(new, process_variance=old.process_variance), member.unwarp))
     return replace(mixture, members=tuple(members))

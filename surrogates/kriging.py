@@ -1,5 +1,6 @@
 """Ordinary Kriging."""
 
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -15,10 +16,13 @@ from surrogates.base import (
     unit_range,
 )
 from surrogates.box import UnitBox
+from surrogates.calibration import Calibration, held_out_factor
 from surrogates.closed_forms import Smoother
 from surrogates.expansion import Expansion, KernelBasis
 from surrogates.kernels import CORRELATIONS
 from surrogates.kriging_search import JITTER, KrigingSearch
+from surrogates.protocol import Uncertainty
+from surrogates.sites import replicate_variance
 
 MIN_THETA = 1e-6
 
@@ -62,6 +66,14 @@ class Kriging(ProbabilisticSurrogate):
         """The nugget in use."""
         return max(self.solution_.ridge - JITTER, 0.0)
 
+    @cached_property
+    def calibration_(self) -> Calibration:
+        """What mends the deviations. It takes refits, so it waits until one is asked for."""
+        X, y = self._sample
+        noise = replicate_variance(self.box_.scale(X), y) if self._interpolates() else 0.0
+        factor = held_out_factor(self._fit_each, X, y, noise) if self._tunes() else 1.0
+        return Calibration(factor, noise)
+
     def frozen(self) -> Self:
         """Return an unfitted copy that keeps the tuned length scales and nugget."""
         if not self._tunes():
@@ -79,6 +91,17 @@ class Kriging(ProbabilisticSurrogate):
                 raise ValueError(
                     f"theta_bounds must be a positive lower and upper limit, not {limits}"
                 )
+
+    def _after_fit(self, X: Array, y: Array) -> None:
+        self._sample = X.copy(), y.copy()
+        self.__dict__.pop("calibration_", None)
+
+    def _uncertainty(self, solution: Expansion, points: Array, level: float) -> Uncertainty:
+        mean, std = solution.predict_with_std(points)
+        return Uncertainty.normal(mean, self.calibration_(std), level)
+
+    def _interpolates(self) -> bool:
+        return self.nugget == 0
 
     def _tunes(self) -> bool:
         return self.theta is None or self.nugget == "auto"

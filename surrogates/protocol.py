@@ -6,7 +6,8 @@ Each function uses the model's own method if it has one, and otherwise does the 
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from statistics import NormalDist
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +25,59 @@ class Refit:
     X: Array
     y: Array
     queries: Array
+
+
+class Uncertainty(NamedTuple):
+    """Predictions, standard deviations and the ends of intervals, each of shape (m,)."""
+
+    mean: Array
+    std: Array
+    low: Array
+    high: Array
+
+    @classmethod
+    def normal(cls, mean: Array, std: Array, level: float) -> "Uncertainty":
+        """Return the central intervals of normal laws."""
+        half_width = normal_quantile(level) * std
+        return cls(mean, std, mean - half_width, mean + half_width)
+
+
+def normal_quantile(level: float) -> float:
+    """Return z such that a standard normal draw lies within -z to z with probability `level`."""
+    if not 0 < level < 1:
+        raise ValueError(f"level must lie between 0 and 1, as in 0.9, not {level!r}")
+    return NormalDist().inv_cdf(0.5 + level / 2)
+
+
+def offers(model: Regressor, shortcut: str) -> bool:
+    """Return whether `model` has this method, and it stands for the model's `fit` and `predict`.
+
+    A subclass that redefines either inherits shortcuts that know nothing of the change.
+    """
+    for cls in type(model).__mro__:
+        if shortcut in vars(cls):
+            return True
+        if "fit" in vars(cls) or "predict" in vars(cls):
+            return False
+    return False
+
+
+def predict_uncertainty(fitted: Regressor, X: ArrayLike, level: float = 0.9) -> Uncertainty:
+    """Predict with intervals: the model's own quantiles, or else normal ones from its deviation."""
+    if offers(fitted, "predict_uncertainty"):
+        return fitted.predict_uncertainty(X, level)
+    if not has_std(fitted):
+        raise ValueError(f"{type(fitted).__name__} has no deviations, so it gives no intervals")
+    mean, std = fitted.predict(X, return_std=True)
+    return Uncertainty.normal(np.ravel(mean), np.ravel(std), level)
+
+
+class IntervalMixin:
+    """Gives a regressor that has deviations the method `predict_interval`."""
+
+    def predict_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[Array, Array]:
+        """Return the limits, each of shape (m,), that hold a new run with probability `level`."""
+        return predict_uncertainty(self, X, level)[2:]
 
 
 def predict_checked(fitted: Regressor, X: Array) -> Array:
@@ -49,7 +103,7 @@ def fit_clone(model: Regressor, X: Array, y: Array) -> Regressor:
 
 def refit_predictions(model: Regressor, refits: Sequence[Refit]) -> list[Array]:
     """Make each refit and predict its queries, as one batch if the model offers that."""
-    if hasattr(model, "refit_predictions"):
+    if offers(model, "refit_predictions"):
         results = model.refit_predictions(refits)
     else:
         results = [fit_clone(model, refit.X, refit.y).predict(refit.queries) for refit in refits]
@@ -61,7 +115,7 @@ def refit_predictions(model: Regressor, refits: Sequence[Refit]) -> list[Array]:
 
 def held_out_shortcut(model: Regressor, X: Array, y: Array, folds: Sequence[Indices]) -> Array:
     """Predict the rows of each fold in turn without refitting; NaN where the model cannot."""
-    if folds and hasattr(model, "held_out_predictions"):
+    if folds and offers(model, "held_out_predictions"):
         return model.held_out_predictions(X, y, folds)
     return np.full(sum(map(len, folds)), np.nan)
 
@@ -78,7 +132,7 @@ def move_shortcut(
 
     The moved rows take `responses`, or without them the model's own predictions.
     """
-    if hasattr(model, "moved_predictions"):
+    if offers(model, "moved_predictions"):
         return model.moved_predictions(X, y, sites, targets, responses)
     return np.full(len(sites), np.nan)
 

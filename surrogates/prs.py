@@ -109,8 +109,6 @@ class PRS(Surrogate):
     If the rows do not determine every term, the coefficients of least norm are taken.
     """
 
-    merges_sites = False
-
     def __init__(self, degree: int = 2, bounds: ArrayLike | None = None) -> None:
         self.degree = degree
         self.bounds = bounds
@@ -131,6 +129,9 @@ class PRS(Surrogate):
             raise ValueError(
                 f"degree must be a whole number from 0 to {MAX_DEGREE}, not {self.degree!r}"
             )
+
+    def _merged_rows(self, points: Array, y: Array) -> Indices:
+        return np.arange(len(y))
 
     def _solve_each(self, samples: list[tuple[Array, Array]], box: UnitBox) -> list[Polynomial]:
         return [_LeastSquares(points, y, int(self.degree)).polynomial for points, y in samples]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 from sklearn.base import clone
 
-from surrogates.arrays import Array
+from surrogates.arrays import Array, Indices
 from surrogates.base import (
     MAX_TUNING_ROWS,
     InterpolationWarning,
@@ -21,6 +21,7 @@ from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.expansion import Expansion, KernelBasis
 from surrogates.kernel_system import kernel_size, orthonormal_basis, project_out
+from surrogates.sites import label_points, merge_sites
 
 SHAPES = np.array([0.02, 0.07, 0.2, 0.5, 1.5])  # times the unit box's diagonal
 SMOOTHINGS = 10.0 ** np.arange(-11.0, 2.1, 0.5)
@@ -61,24 +62,22 @@ class RBF(Surrogate):
         """The smoothing in use."""
         return self.solution_.ridge / self._kernel_factor(self.shape_)
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit to inputs `X`, shape (n, d), and responses `y`, shape (n,)."""
-        super().fit(X, y)
+    def _after_fit(self, X: Array, y: Array) -> None:
         # A miss comes from a raised ridge or from rounding, and either needs huge weights.
         worst = (self.solution_.ridge + 1e-13) * np.abs(self.solution_.weights).sum()
-        if self.smoothing == 0 and worst > TOLERATED_MISS * np.ptp(np.asarray(y, dtype=float)):
-            _, _, (points, responses) = self._pose(
-                np.asarray(X, dtype=float), np.asarray(y, dtype=float).ravel()
-            )
+        if self._interpolates() and worst > TOLERATED_MISS * np.ptp(y):
+            _, _, (points, responses) = self._pose(X, y)
             miss = np.abs(self.solution_.predict(points) - responses).max()
             if miss > TOLERATED_MISS * np.ptp(responses):
                 warnings.warn(
                     f"the RBF misses its own training data by up to {miss:.3g}, as its kernel is "
                     'too flat for these rows: try shape="auto", and smoothing="auto" for noise',
                     InterpolationWarning,
-                    stacklevel=2,
+                    stacklevel=3,
                 )
-        return self
+
+    def _interpolates(self) -> bool:
+        return self.smoothing == 0
 
     def frozen(self) -> Self:
         """Return an unfitted copy that keeps the tuned shape and smoothing."""
@@ -124,8 +123,10 @@ class RBF(Surrogate):
         if ridges.size == 1:
             return shapes[0], ridges[0, 0]
         points, y = tuning_rows(points, y, MAX_TUNING_ROWS, self.random_state)
+        sites = label_points(points)
+        points, y = merge_sites(points, y, sites)
         errors = [
-            _leave_one_out_errors(self._basis(points, shape), y, choices)
+            _leave_one_out_errors(self._basis(points, shape), y, np.bincount(sites), choices)
             for shape, choices in zip(shapes, ridges, strict=True)
         ]
         best = np.unravel_index(np.argmin(errors), ridges.shape)
@@ -142,15 +143,23 @@ class RBF(Surrogate):
         return self._basis(points, shape).smoother(y, ridge)
 
 
-def _leave_one_out_errors(basis: KernelBasis, y: Array, ridges: Array) -> Array:
-    """Return the mean squared a_i / Q_ii for each ridge; one eigendecomposition serves them all."""
-    trend, _ = orthonormal_basis(basis.trend(basis.points))
+def _leave_one_out_errors(basis: KernelBasis, y: Array, counts: Indices, ridges: Array) -> Array:
+    """Return the mean squared a_i / Q_ii for each ridge; one eigendecomposition serves them all.
+
+    Each of `y` is the mean of `counts` runs, and so has the ridge over that count. Scaling rows
+    and columns by the counts' roots gives all the same ridge again.
+    """
+    roots = np.sqrt(counts)[:, None]
+    trend, _ = orthonormal_basis(roots * basis.trend(basis.points))
     K = basis.matrix()
+    if counts.max() > 1:
+        K *= roots * roots.T
+    y = (y - y[0]) * roots[:, 0]
     size = kernel_size(K)
     # A negative fill puts the trend's directions first, where they are cut off.
     values, vectors = eigh(project_out(K, trend, -size)[0], driver="evd", check_finite=False)
     values, vectors = values[trend.shape[1] :], vectors[:, trend.shape[1] :]
     inverse = 1 / (np.maximum(values, 1e-14 * size)[:, None] + ridges)
     with np.errstate(divide="ignore", invalid="ignore"):
-        residuals = vectors @ (inverse * ((y - y[0]) @ vectors)[:, None]) / (vectors**2 @ inverse)
+        residuals = vectors @ (inverse * (y @ vectors)[:, None]) / (vectors**2 @ inverse)
     return np.mean(np.nan_to_num(residuals) ** 2, axis=0)

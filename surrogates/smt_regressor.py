@@ -1,14 +1,16 @@
 """smt's surrogate models as scikit-learn regressors."""
 
 import copy
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, clone
 
 from surrogates.arrays import blocks
 from surrogates.base import kernel_size_refusal
+from surrogates.protocol import IntervalMixin
 from surrogates.validation import query_data, training_data
 
 
@@ -19,7 +21,7 @@ def _untrained_copy(model: Any) -> Any:
     return fresh
 
 
-class SmtRegressor(RegressorMixin, BaseEstimator):
+class SmtRegressor(IntervalMixin, RegressorMixin, BaseEstimator):
     """Wraps an untrained smt model, such as `KRG(corr="matern52")`, and keeps its options.
 
     smt's own adapter loses every option when it is cloned, which each fold does.
@@ -28,13 +30,13 @@ class SmtRegressor(RegressorMixin, BaseEstimator):
     def __init__(self, model: Any) -> None:
         self.model = model
 
-    def __sklearn_clone__(self) -> "SmtRegressor":
-        return SmtRegressor(_untrained_copy(self.model))
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(**self.get_params(deep=False) | {"model": _untrained_copy(self.model)})
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train a silent copy of the model."""
         inputs, responses = training_data(self, X, y)
-        self.rows_, self.model_ = len(inputs), _untrained_copy(self.model)
+        self._sample, self.model_ = (inputs.copy(), responses.copy()), _untrained_copy(self.model)
         self.model_.options["print_global"] = False
         self.model_.set_training_values(inputs, responses)
         self.model_.train()
@@ -44,7 +46,7 @@ class SmtRegressor(RegressorMixin, BaseEstimator):
         """Return the predictions, shape (m,), and on request their standard deviations."""
         queries = query_data(self, X)
         # smt holds an array of queries x rows x inputs.
-        parts = [queries[b] for b in blocks(len(queries), self.rows_ * queries.shape[1], 256)]
+        parts = [queries[b] for b in blocks(len(queries), self._sample[0].size, 256)]
         mean = np.concatenate([self.model_.predict_values(part) for part in parts]).ravel()
         if not return_std:
             return mean
@@ -60,12 +62,23 @@ class SmtRegressor(RegressorMixin, BaseEstimator):
         """Hold smt's models, most of which are kernel models, to the limit of ours."""
         return kernel_size_refusal(rows)
 
-    def frozen(self) -> "SmtRegressor":
-        """Return an unfitted copy that keeps the theta of a Kriging model."""
-        model = _untrained_copy(self.model)
-        if hasattr(self.model_, "optimal_theta"):
-            lowest, highest = model.options["theta_bounds"]
-            # smt replaces a theta that rounding has put outside its bounds by a random one.
-            model.options["theta0"] = np.clip(self.model_.optimal_theta, lowest, highest)
-            model.options["hyper_opt"] = "NoOp"
-        return SmtRegressor(model)
+    def frozen(self) -> Self:
+        """Return an unfitted copy that keeps the theta and the noise of a Kriging model.
+
+        smt's variants tune more than those. If the copy does not repeat the fit, nothing is frozen.
+        """
+        if not hasattr(self.model_, "optimal_theta"):
+            return clone(self)
+        frozen = clone(self)
+        options, (X, y) = frozen.model.options, self._sample
+        # smt replaces a theta that rounding has put outside its bounds by a random one.
+        options["theta0"] = np.clip(self.model_.optimal_theta, *options["theta_bounds"])
+        if options["eval_noise"] and not options["use_het_noise"]:
+            options.update({"eval_noise": False, "noise0": [float(self.model_.optimal_noise)]})
+        between = (X[1:] + X[:-1]) / 2
+        with suppress(ValueError, TypeError, AssertionError):  # smt's ways to refuse an option
+            options["hyper_opt"] = "NoOp"
+            again = SmtRegressor(frozen.model).fit(X, y).predict(between)
+            if np.abs(again - SmtRegressor.predict(self, between)).max() <= 1e-3 * np.ptp(y):
+                return frozen
+        return clone(self)

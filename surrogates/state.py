@@ -1,6 +1,7 @@
 """Fitted models as plain data: a tree that JSON can hold, and named arrays of numbers.
 
-The names of the classes below and of their fields are part of the model file's format.
+The tags below, and the names of their classes' arguments, are part of the model file's format.
+The names of classes and modules are not.
 """
 
 from dataclasses import fields, is_dataclass
@@ -10,32 +11,64 @@ import numpy as np
 
 from surrogates.arrays import Array
 from surrogates.box import UnitBox
+from surrogates.calibration import Calibration
 from surrogates.composite import CompositeBasis
 from surrogates.expansion import Expansion, KernelBasis
-from surrogates.gp_average import GPAverage, Member, Mixture
+from surrogates.gp_average import GPAverage
 from surrogates.kriging import Kriging
-from surrogates.log_response import LogResponse
+from surrogates.log_inputs import LogInputs
+from surrogates.log_response import Ceiling, LogResponse
+from surrogates.migration import from_format_1
+from surrogates.mixture import Member, Mixture
 from surrogates.protocol import Regressor
 from surrogates.prs import PRS, Polynomial
 from surrogates.rbf import RBF
+from surrogates.warp import InverseWarp
 
-MODELS = (PRS, RBF, Kriging, GPAverage, LogResponse)
-RECORDS = (UnitBox, Polynomial, KernelBasis, CompositeBasis, Expansion, Member, Mixture)
-CLASSES: dict[str, Any] = {cls.__name__: cls for cls in MODELS + RECORDS}
-FITTED = ("n_features_in_", "box_", "solution_", "estimator_")
+# `cvmethods` adds its ensembles and methods.
+CLASSES: dict[str, Any] = {
+    "prs": PRS,
+    "rbf": RBF,
+    "kriging": Kriging,
+    "gp-average": GPAverage,
+    "log-response": LogResponse,
+    "log-inputs": LogInputs,
+    "unit-box": UnitBox,
+    "polynomial": Polynomial,
+    "kernel-basis": KernelBasis,
+    "composite-basis": CompositeBasis,
+    "expansion": Expansion,
+    "calibration": Calibration,
+    "member": Member,
+    "mixture": Mixture,
+    "inverse-warp": InverseWarp,
+    "ceiling": Ceiling,
+}
+FITTED = (
+    "n_features_in_",
+    "box_",
+    "solution_",
+    "calibration_",
+    "ceiling_",
+    "estimator_",
+    "estimators_",
+    "weights_",
+    "kriging_",
+)
 
 
 def is_storable(model: Regressor) -> bool:
     """Return whether `to_state` can describe this model once it is fitted."""
-    if type(model) is LogResponse:
-        return is_storable(model.estimator)
-    return type(model) in MODELS
+    try:
+        to_state(model)
+    except ValueError:
+        return False
+    return True
 
 
 def to_state(fitted: Regressor) -> tuple[dict[str, Any], dict[str, Array]]:
     """Describe one of our fitted models by a JSON tree and the arrays that it names."""
-    if not is_storable(fitted):
-        raise ValueError(f"only surrobench's own models can be stored, not {fitted!r}")
+    tags = {cls: tag for tag, cls in CLASSES.items()}
     arrays: dict[str, Array] = {}
 
     def encode(value: Any) -> Any:
@@ -45,16 +78,22 @@ def to_state(fitted: Regressor) -> tuple[dict[str, Any], dict[str, Array]]:
             return {"array": name}
         if isinstance(value, list | tuple):
             return [encode(item) for item in value]
+        if isinstance(value, np.generic):
+            return value.item()
+        if isinstance(value, str | int | float | None):
+            return value
+        if type(value) not in tags:
+            raise ValueError(f"only surrobench's own models can be stored, not {value!r}")
         if is_dataclass(value):
             arguments = {field.name: getattr(value, field.name) for field in fields(value)}
-        elif isinstance(value, MODELS):
-            arguments = value.get_params(deep=False)
         else:
-            return value.item() if isinstance(value, np.generic) else value
+            arguments = value.get_params(deep=False)
         return {
-            "class": type(value).__name__,
+            "tag": tags[type(value)],
             "arguments": {name: encode(item) for name, item in arguments.items()},
-            "fitted": {name: encode(vars(value)[name]) for name in FITTED if name in vars(value)},
+            "fitted": {
+                name: encode(getattr(value, name)) for name in FITTED if hasattr(value, name)
+            },
         }
 
     return encode(fitted), arrays
@@ -62,23 +101,24 @@ def to_state(fitted: Regressor) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def from_state(tree: dict[str, Any], arrays: dict[str, Array]) -> Regressor:
     """Rebuild the model that `to_state` described. Only our own classes are ever constructed."""
+    arrays = dict(arrays)
 
     def decode(node: Any) -> Any:
         if isinstance(node, list):
             return tuple(decode(item) for item in node)
-        if not isinstance(node, dict):
-            return node
-        if "array" in node:
-            return np.asarray(arrays[node["array"]], dtype=float)
-        built = CLASSES[node["class"]](**{k: decode(v) for k, v in node["arguments"].items()})
-        vars(built).update({k: decode(v) for k, v in node["fitted"].items() if k in FITTED})
-        return built
+        if isinstance(node, dict) and "array" not in node:
+            built = CLASSES[node["tag"]](**{k: decode(v) for k, v in node["arguments"].items()})
+            vars(built).update({k: decode(v) for k, v in node["fitted"].items() if k in FITTED})
+            return built
+        value = np.asarray(arrays[node["array"]], dtype=float) if isinstance(node, dict) else node
+        if isinstance(value, float | np.ndarray) and not np.isfinite(value).all():
+            raise ValueError("it holds NaN or infinity")
+        return value
 
     try:
-        model = decode(tree)
-        inner = getattr(model, "estimator_", model)
-        # One prediction proves that the parts fit together.
-        model.predict(inner.box_.lower[None])
+        model = decode(from_format_1(tree, arrays) if "class" in tree else tree)
+        with np.errstate(all="ignore"):  # One prediction proves that the parts fit together.
+            model.predict(np.ones((1, model.n_features_in_)))
     except (AttributeError, IndexError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"the stored model is malformed: {error!r}") from error
     return model

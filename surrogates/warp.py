@@ -4,12 +4,15 @@ With bend c, t goes to log(1 + (e^c - 1) t) / c. That is the identity at c = 0, 
 its origin ever closer below t = 0 as c grows, and the mirror image of that for negative c.
 """
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from surrogates.arrays import Array
 
-# How far past the data the inverse stays exponential. Beyond, it is straight and cannot explode.
-REACH = 0.2
+# How far past the data, in their own ranges, the inverse follows its exponential.
+REACH = 0.5
 
 
 def _nonzero(bend: Array | float) -> Array:
@@ -42,8 +45,32 @@ def log_slope_derivative(warped: Array, derivative: Array, bend: Array) -> Array
     return -1 / np.expm1(-c) - 1 / c - warped - c * derivative
 
 
-def unwarp(warped: Array, bend: float) -> Array:
-    """Invert the map."""
-    c = float(_nonzero(bend))
-    tame = np.minimum(warped, 1 + REACH) if c > 0 else np.maximum(warped, -REACH)
-    return (np.expm1(c * tame) + (warped - tame) * c * np.exp(c * tame)) / np.expm1(c)
+@dataclass(frozen=True)
+class InverseWarp:
+    """The way back from warped responses, which cannot explode.
+
+    It is exact up to the warped value `knee`, on the side where it grows exponentially, and goes
+    on from there as a line of the given `slope`.
+    """
+
+    bend: float
+    knee: float
+    slope: float
+
+    @classmethod
+    def bounded(cls, bend: float) -> Self:
+        """Beyond `REACH`, magnify an extrapolation no more than the unwarped response would."""
+        c = float(_nonzero(bend))
+        return cls(c, float(np.log1p(np.expm1(c) * (1 + REACH if c > 0 else -REACH)) / c), 1.0)
+
+    def __call__(self, warped: Array) -> Array:
+        c = self.bend
+        tame = np.minimum(warped, self.knee) if c > 0 else np.maximum(warped, self.knee)
+        return np.expm1(c * tame) / np.expm1(c) + (warped - tame) * self.slope
+
+    def undo(self, t: Array) -> Array:
+        """Return the warped values that map to `t`; infinite past the map's asymptote."""
+        c, at_knee = self.bend, self(np.array(self.knee))
+        tame = np.minimum(t, at_knee) if c > 0 else np.maximum(t, at_knee)
+        with np.errstate(divide="ignore"):
+            return np.log1p(np.maximum(np.expm1(c) * tame, -1.0)) / c + (t - tame) / self.slope

@@ -31,6 +31,10 @@ Log = Annotated[
     str | None,
     typer.Option(metavar="COLUMNS", help="Inputs or responses to model by their logarithm."),
 ]
+Keep = Annotated[
+    list[float] | None,
+    typer.Option(metavar="VALUE", help="A true response that looks like a failure code."),
+]
 Seed = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same answer.")]
 Jobs = Annotated[
     int | None, typer.Option(metavar="J", help="The most processes.", show_default="one per core")

@@ -12,7 +12,7 @@ from surrobench.cli.shared import tell
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from select --save.")],
     table: options.TablePath,
-    std: Annotated[bool, typer.Option(help="Add standard deviations, which takes longer.")] = True,
+    std: Annotated[bool, typer.Option(help="Add deviations and 90% intervals.")] = True,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,

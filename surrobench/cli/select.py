@@ -27,6 +27,7 @@ def select(
     ] = "squared",
     group: options.Group = None,
     log: options.Log = None,
+    keep: options.Keep = None,
     test: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Further runs to score the winner on.")
     ] = None,
@@ -62,7 +63,8 @@ def select(
 
     from surrobench.selection import Options, carry_out, destinations, make_plans
 
-    settings = Options(models, method, loss, column_names(source, log), seed, jobs, "line")
+    logged = column_names(source, log)
+    settings = Options(models, method, loss, logged, seed, jobs, "line", keep or ())
     plans = make_plans(runs, settings, test_runs)
     if save:
         destinations.check_storable(plans)

@@ -113,17 +113,20 @@ def read_pool(
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    keep: float | list[float] | None = None,
 ) -> "RowPool":
     """Read a study's `table` entry as `select` would. These parameters are the entry's keys."""
     import numpy as np
 
     from surrobench.tables import ReadOptions, pick_columns, read_table
+    from surrobench.tables.failure_codes import refuse_failure_codes
 
     sheet, encoding = (str(value) if value else None for value in (sheet, encoding))
     table = read_table(path, ReadOptions(encoding, sheet, decimal, _texts(missing)))
     runs = pick_columns(table, _texts(target), _texts(inputs), _texts(group))
     if len(runs.targets) > 1:
         raise InputError("it can have one target: give each of the others an entry of its own")
+    refuse_failure_codes(runs, [float(value) for value in _texts(keep) or ()], "line")
     for text in runs.notes:
         note(f"{path.name}: {text}")
     [y] = runs.targets.values()

@@ -23,6 +23,7 @@ def suggest(
     ] = None,
     models: options.Models = None,
     log: options.Log = None,
+    keep: options.Keep = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     encoding: options.Encoding = None,
@@ -48,7 +49,12 @@ def suggest(
     from surrobench.suggestion import propose
 
     settings = Options(
-        models, log=column_names(source, log), seed=seed, n_jobs=jobs, row_word="line"
+        models,
+        log=column_names(source, log),
+        seed=seed,
+        n_jobs=jobs,
+        row_word="line",
+        keep=keep or (),
     )
     proposed, selection = propose(made, settings, runs, ranges, progress=True)
     tell(

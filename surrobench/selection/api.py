@@ -20,6 +20,7 @@ def select(
     loss: str | None = None,
     groups: Any = None,
     log: str | Sequence[str] = (),
+    keep: Sequence[float] = (),
     test: tuple[Any, Any] | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -37,6 +38,7 @@ def select(
         loss: "squared" (the default), "absolute" or "relative".
         groups: A label for each row. Rows that share one are held out together.
         log: The inputs and responses whose logarithm the models should see.
+        keep: Responses that are true values, though they look like failure codes, such as 9999.
         test: Further runs, (X, y), on which the winner is scored once.
         seed: Fixes the folds, and the draws of models and methods that are given by name.
         n_jobs: The most processes to use; by default, one for each core.
@@ -47,7 +49,8 @@ def select(
     """
     runs = as_runs(X, y, groups)
     test_runs = None if test is None else as_test_runs(*test, runs)
-    options = Options(models, method, loss, [log] if isinstance(log, str) else log, seed, n_jobs)
+    logged = [log] if isinstance(log, str) else log
+    options = Options(models, method, loss, logged, seed, n_jobs, keep=keep)
     return carry_out(make_plans(runs, options, test_runs), progress)
 
 

@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pandas import isna
 
 from benchmarks.errors import InputError, unknown
 from surrobench.tables import Runs
 from surrobench.tables.runs import copies
 from surrobench.tables.table import line_list, listing
+from surrogates.validation import as_floats
 
 
 def as_runs(X: Any, y: Any, groups: Any = None) -> Runs:
@@ -61,9 +63,9 @@ def _columns(data: Any, what: str, stem: str) -> tuple[tuple[str, ...], np.ndarr
         columns = []
         for label in labels or ():
             where = f"column {label!r} of {what}"
-            columns.append(np.array(data[label], dtype=float))
+            columns.append(as_floats(data[label]))
         where = what
-        values = np.column_stack(columns) if labels else np.array(data, dtype=float)
+        values = np.column_stack(columns) if labels else as_floats(data)
     except (TypeError, ValueError) as error:
         raise InputError(f"{where} must hold numbers: {error}") from None
     if values.ndim not in (1, 2) or not values.size:
@@ -100,4 +102,7 @@ def _labels(groups: Any, rows: int) -> np.ndarray:
     keys = np.asarray(groups).astype(str)
     if keys.ndim not in (1, 2) or len(keys) != rows:
         raise InputError(f"groups must hold a label for each of the {rows} rows")
+    blank = isna(np.asarray(groups)) | np.ma.getmask(groups)
+    if len(gaps := np.flatnonzero(blank.reshape(rows, -1).any(axis=1))):
+        raise InputError(f"groups has no label in {line_list(gaps, 'row')}")
     return np.unique(keys, axis=0, return_inverse=True)[1].ravel()

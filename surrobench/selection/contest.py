@@ -7,21 +7,24 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import betaincinv
 from threadpoolctl import threadpool_limits
 
 from benchmarks.errors import InputError
 from benchmarks.guard import FAILURES, reason, silenced
 from benchmarks.parallel import job_count
 from cvmethods import HeldOutMethod, HeldOutScore, Sample, Score, choose, predict_checked
-from cvmethods.choice import clearly_worse
+from cvmethods.choice import has_skill
+from cvmethods.clusters import Clusters
 from surrobench.model import Response, take_logs
 from surrobench.selection import defaults
 from surrobench.selection.methods import named_method
 from surrobench.selection.plan import MEAN, Plan
-from surrobench.selection.records import Candidate, Ranking, TestResult
-from surrobench.selection.standing import standing
+from surrobench.selection.records import Candidate, Outlier, Ranking, Rescoring, TestResult
+from surrobench.selection.standing import ROUNDING, standing
 from surrobench.selection.workers import StandIn, starting, with_workers, worthwhile_jobs
-from surrogates import InterpolationWarning, size_refusal
+from surrogates import InterpolationWarning, LogInputs, UnitBox, size_refusal
 from surrogates.protocol import fit_clone
 
 
@@ -72,14 +75,14 @@ def _compare(plan: Plan, advance: Callable[[], None]) -> Ranking:
     candidates = [
         _candidate(plan, name, scores[name], errors[name], errors[best]) for name in order
     ]
-    can_tell = plan.observations >= defaults.FEWEST_FOR_SKILL
     return Ranking(
         plan,
         tuple(candidates),
         fitted,
         {name: skipped[name] for name in plan.candidates if name in skipped},
-        beats_mean=can_tell and clearly_worse(plan.baseline, errors[best]),
-        on_sweeps=_on_sweeps(plan, best),
+        beats_mean=has_skill(errors[best], plan.baseline),
+        on_sweeps=_on_sweeps(plan, order),
+        outlier=_outlier(plan, best, errors[best]),
         warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)),
     )
 
@@ -155,9 +158,12 @@ def _ranker_scores(plan: Plan, names: list[str], skipped: dict[str, str]) -> dic
 
 
 def _fit(plan: Plan, model: Any, name: str, cv_rmse: float) -> Response:
-    estimator = fit_clone(model, plan.sample.X, plan.sample.y)
-    predict_checked(estimator, plan.sample.X[:2])
-    return Response(estimator, name, cv_rmse, plan.runs.X[plan.good], plan.runs.X[~plan.good])
+    if plan.log_inputs:
+        model = LogInputs(model, [plan.runs.inputs.index(name) for name in plan.log_inputs])
+    X = plan.runs.X[plan.good]
+    estimator = fit_clone(model, X, plan.sample.y)
+    predict_checked(estimator, X[:2])
+    return Response(estimator, name, cv_rmse, X, plan.runs.X[~plan.good])
 
 
 def _candidate(
@@ -171,13 +177,48 @@ def _candidate(
     return Candidate(name, float(score.score), own, place, relative, probability)
 
 
-def _on_sweeps(plan: Plan, name: str) -> HeldOutScore | None:
+def _rescored(
+    plan: Plan, names: list[str], method: HeldOutMethod, sample: Sample
+) -> Rescoring | None:
+    try:
+        scores = _held_out(plan, names, method, sample, {})
+    except ValueError:  # These rows give the method no folds.
+        return None
+    return Rescoring(scores, choose(scores, plan.favourite)) if scores else None
+
+
+def _on_sweeps(plan: Plan, names: list[str]) -> Rescoring | None:
     sweeps = plan.structure.sweeps
     if sweeps is None or plan.sample.groups is not None:
         return None
-    method = named_method("group", len(plan.sample.y), None, plan.options.seed).method
-    sample = replace(plan.sample, groups=sweeps.labels)
-    return _held_out(plan, [name], method, sample, {}).get(name)
+    loss = plan.methods.held_out.method.loss
+    method = named_method("group", len(plan.sample.y), loss, plan.options.seed).method
+    return _rescored(plan, names, method, replace(plan.sample, groups=sweeps.labels))
+
+
+def _outlier(plan: Plan, best: str, score: HeldOutScore) -> Outlier | None:
+    """Find a row without which the squared error halves.
+
+    A wrong value spoils its neighbours' predictions too, so only scoring anew can tell. That is
+    done if the row has more of the winner's or the mean's error than Cochran's test allows.
+    """
+    sample, count = plan.sample, score.observations
+    if count < defaults.FEWEST_FOR_OUTLIER or score.rmse < ROUNDING * plan.baseline.rmse:
+        return None
+    squares = np.nan_to_num(
+        [each.weights * each.absolute_errors**2 for each in (score, plan.baseline)]
+    )
+    shares = squares / squares.sum(axis=1, keepdims=True)
+    row = int(shares.sum(axis=0).argmax())
+    if shares[:, row].max() <= max(0.5, betaincinv(0.5, (count - 1) / 2, 1 - 0.01 / count)):
+        return None
+    X, y = np.delete(sample.X, row, axis=0), np.delete(sample.y, row)
+    groups = None if sample.groups is None else np.delete(sample.groups, row)
+    rest = replace(Sample.checked(X, y, None, groups), clusters=Clusters.find(X, y))
+    names = [name for name in plan.candidates if name in (best, plan.favourite)]
+    without = _rescored(plan, names, plan.methods.held_out.method, rest)
+    is_halved = without and without.scores[without.best].mse < score.mse / 2
+    return Outlier(row, without) if without and is_halved else None
 
 
 def _test(plan: Plan, fitted: Response) -> TestResult | None:
@@ -185,10 +226,21 @@ def _test(plan: Plan, fitted: Response) -> TestResult | None:
         return None
     actual = plan.test.targets[plan.target]
     X, actual = plan.test.X[~np.isnan(actual)], actual[~np.isnan(actual)]
+    new = ~_is_trained_on(take_logs(X, plan.test.inputs, plan.log_inputs), plan.sample.X)
     try:
-        predicted = predict_checked(
-            fitted.estimator, take_logs(X, plan.test.inputs, plan.log_inputs)
-        )
+        predicted = predict_checked(fitted.estimator, X)
     except FAILURES as error:
         raise InputError(f"{fitted.surrogate} failed on the test set: {reason(error)}") from error
-    return TestResult(actual, predicted, fitted.outside(X))
+    return TestResult(actual[new], predicted[new], fitted.outside(X[new]), int((~new).sum()))
+
+
+def _is_trained_on(X: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """Mark the rows that equal a training row up to rounding, judged against the rows' spacing."""
+    box = UnitBox.around(np.vstack([training, X]))
+    spans = np.where(np.ptp(training, axis=0) > 0, np.ptp(training, axis=0), box.upper - box.lower)
+    spans = spans[box.varying]
+    tolerance = 0.005 * len(training) ** (-1 / len(spans))
+    tree = KDTree(training[:, box.varying] / spans)
+    return (
+        tree.query(X[:, box.varying] / spans, p=np.inf, distance_upper_bound=tolerance)[0] < np.inf
+    )

@@ -6,14 +6,15 @@ from cvmethods.splitters import LeaveOneOut, default_method
 
 CANDIDATES = ("prs", "rbf-tps", "rbf-smooth", "kriging", "kriging-matern", "gp-average")
 LOG_CANDIDATES = ("log-prs", "log-kriging", "log-kriging-matern")  # added for a wide response
-FAVOURITE: str | None = "gp-average"  # wins unless another is clearly better, or has half its RMSE
+FAVOURITE: str | None = "gp-average"  # wins while it is about as good as the best
 
 SMALL_TABLE_FOLDS = 10  # where folds are asked for, and the default would leave one out
 
 MOST_INPUTS = 500
 WIDE_RATIO = 100
 FEWEST_POINTS = 3
-FEWEST_FOR_SKILL = 5  # independent held-out errors; fewer give no usable standard error
+FEWEST_FOR_OUTLIER = 6
+FEW_LEVELS = 3
 AMPLE_POINTS = 10
 AMPLE_POINTS_PER_INPUT = 5
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from benchmarks.errors import InputError
-from surrobench.modelfile import load
+from surrobench.modelfile import check_replaceable
 from surrobench.selection.plan import Plan
 from surrogates import is_storable
 
@@ -16,8 +16,7 @@ def prepare_page(folder: Path) -> Path:
     page = folder / PAGE_NAME
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--out needs a folder, and {folder} is a file")
-    if page.exists() and not (page.is_file() and _is_our_page(page)):
-        raise InputError(f"{page} was not written by select, so it is kept: choose another --out")
+    check_page_replaceable(page)
     folder.mkdir(parents=True, exist_ok=True)
     _check_writable(page)
     return page
@@ -35,26 +34,21 @@ def check_model_path(path: Path, page: Path | None) -> None:
     """Refuse a path that cannot be written, or that holds anything but an earlier model."""
     if page and page.resolve() == path.resolve():
         raise InputError(f"--save and --out would both write {path}")
-    if path.exists() and not (path.is_file() and _is_model(path)):
-        raise InputError(
-            f"{path} is not a model file that loads, so it is kept: choose another --save"
-        )
+    check_replaceable(path)
     _check_writable(path)
 
 
-def _is_our_page(path: Path) -> bool:
+def check_page_replaceable(path: Path) -> None:
+    """Refuse a path that holds anything but an earlier page, or an empty file."""
     from surrobench.selection.page import TITLE
 
-    with path.open("rb") as file:
-        return f"<title>{TITLE}</title>".encode() in file.read(2_000)
-
-
-def _is_model(path: Path) -> bool:
-    try:
-        load(path)
-    except InputError:
-        return False
-    return True
+    if not path.exists():
+        return
+    if path.is_file():
+        with path.open("rb") as file:
+            if not (start := file.read(2_000)) or f"<title>{TITLE}</title>".encode() in start:
+                return
+    raise InputError(f"{path} was not written by select, so it is kept: choose another name")
 
 
 def _check_writable(path: Path) -> None:

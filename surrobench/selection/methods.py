@@ -47,7 +47,8 @@ def pick_methods(
     asked = named_method(wanted, rows, loss, seed)
     method = asked.method
     if isinstance(method, cvmethods.HeldOutMethod):
-        _check_groups(asked, grouped)
+        if isinstance(method, cvmethods.GroupFolds) and not grouped:
+            raise InputError("the group method needs groups: name their columns with --group")
         # A model tuned on all rows has seen the held-out ones, so its errors are not shown.
         return Methods(asked) if method.retune else Methods(usual, asked)
     if isinstance(method, cvmethods.Reference) and not method.judges(list(candidates.values())):
@@ -84,12 +85,3 @@ def configured(estimator: Any, **settings: Any) -> Any:
 
 def _parameters(estimator: Any) -> dict[str, Any]:
     return estimator.get_params() if hasattr(estimator, "get_params") else {}
-
-
-def _check_groups(asked: Named, grouped: bool) -> None:
-    by_groups = isinstance(asked.method, cvmethods.GroupFolds)
-    if by_groups and not grouped:
-        raise InputError("the group method needs groups: name their columns with --group")
-    is_ours = type(asked.method).__module__.startswith("cvmethods.")
-    if grouped and is_ours and not (by_groups or isinstance(asked.method, cvmethods.HeldOut)):
-        raise InputError(f"{asked.name} would split the groups: give --group or --method, not both")

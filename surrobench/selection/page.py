@@ -44,7 +44,7 @@ def _evidence(ranking: Ranking) -> list[Block]:
         ),
         worst_table(ranking),
     ]
-    if ranking.test:
+    if ranking.test and len(ranking.test.actual):
         png = to_png(test_figure(ranking.plan.target, ranking.test))
         blocks.append(Picture(f"{ranking.best} on the test rows", png))
     return blocks

@@ -1,7 +1,7 @@
 """What to compare for each response. Whatever can be refused is refused here, before any fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,14 @@ from sklearn.base import clone
 from benchmarks.errors import InputError, unknown
 from benchmarks.parallel import job_count
 from cvmethods import HeldOutScore, Sample
+from cvmethods.clusters import Clusters
 from surrobench.model import take_logs
 from surrobench.selection import defaults
 from surrobench.selection.candidates import Entrant, Models, entrants
 from surrobench.selection.methods import Methods, pick_methods
 from surrobench.selection.structure import Structure, examine
 from surrobench.tables import Runs
+from surrobench.tables.failure_codes import refuse_failure_codes
 from surrobench.tables.table import line_list
 from surrogates import PRS, size_refusal
 
@@ -33,6 +35,7 @@ class Options:
     seed: int = 0
     n_jobs: int | None = None
     row_word: str = "row"
+    keep: Sequence[float] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +72,8 @@ class Plan:
     @property
     def favourite(self) -> str | None:
         """The candidate that wins unless another is clearly better."""
-        name = defaults.FAVOURITE
+        name = "prs" if self.structure.for_quadratic else defaults.FAVOURITE
         return f"log-{name}" if name and self.target in self.options.log else name
-
-    @property
-    def observations(self) -> int:
-        """The number of independent held-out errors: of points, or of groups."""
-        return len(np.unique(self.baseline.units[~np.isnan(self.baseline.losses)]))
 
     @property
     def log_inputs(self) -> tuple[str, ...]:
@@ -93,8 +91,10 @@ def make_plans(runs: Runs, options: Options, test: Runs | None = None) -> list[P
     for name in options.log:
         if name not in (*runs.inputs, *runs.targets):
             raise unknown("input or target to log", name, [*runs.inputs, *runs.targets])
+    refuse_failure_codes(runs, options.keep, options.row_word)
     _check_positive(runs, [*runs.inputs, *runs.targets], options, "")
     if test:
+        refuse_failure_codes(test, options.keep, options.row_word, " of the test set")
         _check_positive(test, runs.inputs, options, " of the test set")
     X = take_logs(runs.X, runs.inputs, options.log)
     return [_plan(target, X, runs, test, options) for target in runs.targets]
@@ -113,11 +113,14 @@ def _check_positive(runs: Runs, names: Sequence[str], options: Options, where: s
 def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Options) -> Plan:
     good = ~np.isnan(runs.targets[target])
     X, y = X[good], runs.targets[target][good]
-    structure = examine(X) if len(y) else None
-    if structure is None or structure.distinct < defaults.FEWEST_POINTS:
+    if len(y) and not np.isfinite(np.ptp(y)):
+        raise InputError(f"the range of {target!r} overflows: give it in other units")
+    clusters = Clusters.find(X, y) if len(y) else None
+    distinct = 0 if clusters is None else clusters.points.max() + 1
+    if clusters is None or distinct < defaults.FEWEST_POINTS:
         raise InputError(
             f"too few rows: cross-validation needs {target!r} at {defaults.FEWEST_POINTS} or more "
-            f"different points, and has it at {structure.distinct if structure else 0}"
+            f"different points, and has it at {distinct}"
         )
     if test and np.isnan(test.targets[target]).all():
         raise InputError(f"the test set has no value of {target!r}")
@@ -127,7 +130,7 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
     methods = pick_methods(
         options.method, candidates, len(y), groups is not None, options.loss, options.seed
     )
-    sample = Sample.checked(X, y, None, groups)
+    sample = replace(Sample.checked(X, y, None, groups), clusters=clusters)
     try:
         with np.errstate(over="ignore", invalid="ignore"):
             baseline = clone(methods.held_out.method).scorer(sample)(MEAN)
@@ -138,6 +141,7 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
     refusals = [size_refusal(model, *X.shape) for model in candidates.values()]
     if all(refusals):
         raise InputError(f"no candidate can serve a table of this size: {refusals[0]}")
+    structure = examine(X)
     return Plan(
         target, runs, test, options, good, sample, structure, entered, candidates, methods, baseline
     )

@@ -38,11 +38,15 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class TestResult:
-    """The winner on the test runs. `outside` marks those beyond the training range."""
+    """The winner on the test runs. `outside` marks those beyond the training range.
+
+    `repeated` counts the runs that are left out, as the model was trained on their inputs.
+    """
 
     actual: np.ndarray
     predicted: np.ndarray
     outside: np.ndarray
+    repeated: int
 
     @property
     def rmse(self) -> float:
@@ -57,7 +61,24 @@ class TestResult:
     @property
     def r2(self) -> float:
         """The share of the test variance explained, or nan if there is none."""
-        return 1 - self.rmse**2 / float(self.actual.var()) if np.ptp(self.actual) > 0 else np.nan
+        varies = len(np.unique(self.actual)) > 1
+        return 1 - self.rmse**2 / float(self.actual.var()) if varies else np.nan
+
+
+@dataclass(frozen=True)
+class Rescoring:
+    """Held-out `scores` of candidates by name on other folds or rows, and the `best` of them."""
+
+    scores: dict[str, HeldOutScore]
+    best: str
+
+
+@dataclass(frozen=True)
+class Outlier:
+    """The `row` of the sample that carries most of the error, and the scores `without` it."""
+
+    row: int
+    without: Rescoring
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +86,7 @@ class Ranking:
     """The `candidates` for one response, lowest score first, and the winner fitted to all rows.
 
     `skipped` gives the reason for each model that is not ranked. `beats_mean` is whether the
-    winner is clearly better than the mean, and `on_sweeps` is its score with whole sweeps held
+    winner is clearly better than the mean, and `on_sweeps` has the scores with whole sweeps held
     out. A constant response has no candidates and no winner, and its constant is fitted.
     """
 
@@ -74,7 +95,8 @@ class Ranking:
     fitted: Response = field(repr=False)
     skipped: dict[str, str] = field(default_factory=dict)
     beats_mean: bool = False
-    on_sweeps: HeldOutScore | None = None
+    on_sweeps: Rescoring | None = None
+    outlier: Outlier | None = None
     test: TestResult | None = field(default=None, repr=False)
     warnings: tuple[str, ...] = ()
 

@@ -3,6 +3,7 @@
 import io
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from benchmarks.files import atomic_write
 from benchmarks.presentation.table import to_terminal
 from benchmarks.presentation.text import plain_text
 from surrobench.model import Model
+from surrobench.selection.destinations import check_page_replaceable
 from surrobench.selection.exhibits import ranking_table
 from surrobench.selection.records import Ranking
 from surrobench.selection.serial import as_data
@@ -64,6 +66,7 @@ class Selection:
         """Write the answer and its plots as one HTML file. `source` says what the runs are."""
         from surrobench.selection.page import render
 
+        check_page_replaceable(Path(path))
         page = render(list(self.targets.values()), self.notes, source)
         with atomic_write(path) as file:
             file.write(page.encode(errors="replace"))

@@ -5,7 +5,7 @@ from typing import Any
 
 from cvmethods import HeldOutScore
 from surrobench.selection.exhibits import worst_rows
-from surrobench.selection.records import Candidate, Ranking
+from surrobench.selection.records import Candidate, Ranking, Rescoring
 from surrobench.selection.wording import answer, cautions
 
 
@@ -31,14 +31,25 @@ def as_data(ranking: Ranking) -> dict[str, Any]:
     }
     if (sweeps := plan.structure.sweeps) and ranking.on_sweeps:
         swept = plan.runs.inputs[sweeps.column]
-        data["sweeps"] = {"input": swept, "groups": sweeps.count, **_errors(ranking.on_sweeps)}
+        data["sweeps"] = {"input": swept, "groups": sweeps.count}
+        if own := ranking.on_sweeps.scores.get(ranking.fitted.surrogate):
+            data["sweeps"] |= _errors(own)
+        data["sweeps"] |= _rescoring(ranking.on_sweeps)
+    if outlier := ranking.outlier:
+        data["outlier"] = {"row": int(plan.lines[outlier.row]), **_rescoring(outlier.without)}
     if test := ranking.test:
         data["test"] = {
             "rows": len(test.actual),
             "outside": int(test.outside.sum()),
+            "repeated": test.repeated,
             **_numbers(rmse=test.rmse, r2=test.r2, rmse_inside=test.rmse_inside),
         }
     return data
+
+
+def _rescoring(found: Rescoring) -> dict[str, Any]:
+    order = sorted(found.scores, key=lambda name: found.scores[name].score)
+    return {"best": found.best, "models": [{"name": n, **_errors(found.scores[n])} for n in order]}
 
 
 def _model(each: Candidate) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from cvmethods import HeldOutScore
-from cvmethods.choice import clearly_worse
+from cvmethods.choice import clearly_worse, has_skill
 
 Standing = Literal["winner", "better", "tied", "worse"]
 
@@ -26,13 +26,15 @@ def standing(own: HeldOutScore, winner: HeldOutScore, baseline: HeldOutScore) ->
         return "tied"
     if clearly_worse(winner, own):
         return "better"
-    is_useless = own.score >= baseline.score and clearly_worse(baseline, winner)
+    is_useless = own.score >= baseline.score and has_skill(winner, baseline)
     loses_rows = own.score > winner.score and clearly_worse(*_as_shares(own, winner))
     return "worse" if clearly_worse(own, winner) or loses_rows or is_useless else "tied"
 
 
-def _as_shares(first: HeldOutScore, second: HeldOutScore) -> list[HeldOutScore]:
+def _as_shares(first: HeldOutScore, second: HeldOutScore) -> tuple[HeldOutScore, HeldOutScore]:
     """Each one's share of their joint loss in every row, which no single row can dominate."""
     total = first.losses + second.losses
     total = np.where(total == 0, 1, total)
-    return [replace(score, losses=score.losses / total) for score in (first, second)]
+    return replace(first, losses=first.losses / total), replace(
+        second, losses=second.losses / total
+    )

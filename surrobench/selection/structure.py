@@ -4,11 +4,14 @@ Everything here sorts or counts columns, so time and memory grow like the table 
 """
 
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
-from surrogates import site_labels
+from surrogates import UnitBox, site_labels
+from surrogates.prs import monomials
 
+COMPOSITE_LEVELS = 5
 SHORTEST_SWEEP = 3
 FEWEST_SWEEPS = 4
 
@@ -28,34 +31,36 @@ class Sweeps:
 
 @dataclass(frozen=True)
 class Structure:
-    """What the inputs look like. `sites` is equal for rows that coincide."""
+    """What the inputs look like. `levels` counts the different values of each.
 
-    sites: np.ndarray
-    constant: np.ndarray
+    A design `for_quadratic`, such as a composite one, determines that and little more.
+    """
+
+    levels: np.ndarray
+    for_quadratic: bool
     one_at_a_time: bool
     sweeps: Sweeps | None
 
-    @property
-    def distinct(self) -> int:
-        """The number of different points."""
-        return len(np.unique(self.sites))
-
-    @property
-    def repeated(self) -> np.ndarray:
-        """Mask of the rows whose inputs occur again in another row."""
-        return np.bincount(self.sites)[self.sites] > 1
-
 
 def examine(X: np.ndarray) -> Structure:
-    """Look for repeated rows, constant inputs, one-at-a-time designs and sweeps."""
+    """Count levels, and look for one-at-a-time designs and sweeps."""
     sites = site_labels(X)
     _, first, sites = np.unique(sites, return_index=True, return_inverse=True)
     levels = np.column_stack([np.unique(column, return_inverse=True)[1] for column in X[first].T])
-    constant = np.ptp(X, axis=0) == 0
-    several_vary = np.count_nonzero(~constant) > 1
+    several_vary = np.count_nonzero(levels.any(axis=0)) > 1
     one_at_a_time = several_vary and _is_one_at_a_time(levels)
     sweeps = _longest_sweeps(levels, sites) if several_vary and not one_at_a_time else None
-    return Structure(sites, constant, bool(one_at_a_time), sweeps)
+    counts = levels.max(axis=0) + 1
+    return Structure(counts, _is_for_quadratic(X[first], counts), bool(one_at_a_time), sweeps)
+
+
+def _is_for_quadratic(sites: np.ndarray, levels: np.ndarray) -> bool:
+    points = UnitBox.around(sites).scale(sites)
+    terms = comb(points.shape[1] + 2, 2)
+    if levels.max() > COMPOSITE_LEVELS or not terms < len(points) <= min(3 * terms, 1000):
+        return False
+    columns = monomials(points, 2)
+    return np.linalg.matrix_rank(columns - columns.mean(axis=0), rtol=1e-8) == terms - 1
 
 
 def _is_one_at_a_time(levels: np.ndarray) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 import cvmethods
+from cvmethods.choice import SKILFUL
+from cvmethods.clusters import Clusters
 from surrobench.selection import defaults
 from surrobench.selection.plan import Plan
 from surrobench.selection.records import Candidate, Ranking, TestResult
@@ -34,17 +36,17 @@ def describe_folds(plan: Plan) -> str:
     """How the errors were measured."""
     name, method = plan.methods.held_out.name, plan.methods.held_out.method
     if isinstance(method, cvmethods.LeaveOneOut):
-        return "leave-one-out cross-validation"
+        return f"leave-one-{'' if plan.sample.groups is None else 'group-'}out cross-validation"
     folds = len(method.folds(plan.sample))
     if isinstance(method, cvmethods.KFold):
         return f"shuffled {folds}-fold cross-validation"
     if isinstance(method, cvmethods.GroupFolds):
-        return f"{folds} folds of {plan.observations:,} whole groups"
+        return f"{folds} folds of {plan.baseline.observations:,} whole groups"
     return f"{name} cross-validation, {folds:,} splits"
 
 
 def answer(ranking: Ranking) -> list[str]:
-    """Which model to use, how good it is and how sure that is. The first line is the verdict."""
+    """Which model to use, how good it is and how sure that is."""
     plan, winner = ranking.plan, ranking.winner
     if winner is None:
         lines = [
@@ -52,32 +54,48 @@ def answer(ranking: Ranking) -> list[str]:
             "The model predicts that constant, and Q² is undefined.",
         ]
     else:
-        lines = [*_verdict(ranking, winner), *_blind_spots(ranking, winner)]
+        lines = [*_outlier(ranking), *_verdict(ranking, winner), *_blind_spots(ranking, winner)]
         lines += [*_ranked_by(plan), *_rivals(ranking, winner)]
     if ranking.test:
         lines.append(_test(ranking.test))
     return lines
 
 
+def _errors(score: cvmethods.HeldOutScore) -> str:
+    return f"RMSE {amount(score.rmse)} and Q² {share(score.q2)}"
+
+
+def _outlier(ranking: Ranking) -> Iterator[str]:
+    if ranking.outlier is None:
+        return
+    plan, row, without = ranking.plan, ranking.outlier.row, ranking.outlier.without
+    yield (
+        f"Check {plan.options.row_word} {plan.lines[row]} first: it carries most of the error. "
+        f"{plan.target} is {plan.sample.y[row]:.6g} there, and the other runs predict "
+        f"{plan.sample.y[row] - ranking.residuals[row]:.4g}. Without it, {without.best} has "
+        f"{_errors(without.scores[without.best])}. If the run is sound, add runs near it."
+    )
+
+
 def _verdict(ranking: Ranking, winner: Candidate) -> Iterator[str]:
     plan = ranking.plan
-    errors = f"RMSE {amount(winner.rmse)} and Q² {share(winner.q2)} on held-out "
+    errors = f"{_errors(winner.held_out)} on held-out "
     errors += "rows" if plan.sample.groups is None else "groups"
     mean = f"Always predicting the mean gives RMSE {amount(plan.baseline.rmse)}"
     if ranking.beats_mean:
         yield f"Use {winner.name} for {plan.target}: {errors}."
         yield f"{mean}; {winner.name} is clearly better."
         return
-    yield f"These runs do not show that {plan.target} can be predicted better than by its mean."
-    if winner.held_out.score >= plan.baseline.score:
-        yield f"The pick is {winner.name}, with {errors}. {mean}, and does at least as well."
-        return
-    luck = "the difference is within two standard errors, so it may be luck."
-    if plan.observations < defaults.FEWEST_FOR_SKILL:
-        luck = f"{plan.observations} independent errors are too few to rule out luck."
-    elif defaults.is_wide(plan.sample.y) and plan.methods.held_out.method.loss != "relative":
-        luck += " A few large values dominate it: --loss relative weighs all rows alike."
-    yield f"The pick is {winner.name}, with {errors}. {mean}; {luck}"
+    yield (
+        f"These runs do not show that {plan.target} can be predicted better than by its mean, "
+        "so no model is recommended."
+    )
+    doubt = f"on {plan.baseline.observations:,} independent errors, the difference may be luck."
+    if winner.rmse >= plan.baseline.rmse:
+        doubt = "that is at least as good."
+    elif winner.q2 <= 0 or winner.held_out.mse >= SKILFUL * plan.baseline.mse:
+        doubt = "the difference is too small to rely on."
+    yield f"The first of the models is {winner.name}, with {errors}. {mean}; {doubt}"
 
 
 def _blind_spots(ranking: Ranking, winner: Candidate) -> Iterator[str]:
@@ -87,15 +105,21 @@ def _blind_spots(ranking: Ranking, winner: Candidate) -> Iterator[str]:
             "The runs vary one input at a time, so the design cannot show interactions. Where two "
             "inputs change together, the error may be far larger than it is here."
         )
-    sweeps, score = structure.sweeps, ranking.on_sweeps
-    if sweeps and score:
-        inputs = ranking.plan.runs.inputs
-        yield (
-            f"The runs form {sweeps.count:,} groups in which only {inputs[sweeps.column]} is swept"
-            f". {winner.name} has RMSE {amount(winner.rmse)} on held-out rows and "
-            f"{amount(score.rmse)} (Q² {share(score.q2)}) on held-out groups. Expect the second "
-            "for new values of the other inputs; to rank by it, name them with --group."
+    sweeps, found = structure.sweeps, ranking.on_sweeps
+    if sweeps and found:
+        swept, best = ranking.plan.runs.inputs[sweeps.column], found.scores[found.best]
+        text = (
+            f"The runs form {sweeps.count:,} groups in which only {swept} is swept. For a new "
+            f"{swept} in a known group, the best model is {winner.name}, with RMSE "
+            f"{amount(winner.rmse)} on held-out rows. For new values of the other inputs, "
         )
+        if best.q2 > 0:
+            text += f"it is {found.best}, with {_errors(best)} on held-out groups."
+        else:
+            text += f"no model beats the mean: {found.best} has {_errors(best)} on held-out groups."
+        if best.q2 > 0 and found.best != winner.name:
+            text += " To save that one, name the other inputs with --group."
+        yield text
 
 
 def _ranked_by(plan: Plan) -> Iterator[str]:
@@ -117,13 +141,11 @@ def _rivals(ranking: Ranking, winner: Candidate) -> Iterator[str]:
     if len(ranking.candidates) == 1:
         return
     if (lowest := ranking.candidates[0]) is not winner:
-        favourite = ranking.plan.favourite
-        rule = f"{favourite}, which averages many models, is kept unless another is clearly better"
-        if winner.name != favourite:
-            rule += f", as {winner.name} is"
+        is_planned = ranking.plan.structure.for_quadratic
+        merit = "this design was made for" if is_planned else "averages many models"
         yield (
-            f"{lowest.name} scored lower (RMSE {amount(lowest.rmse)}), but is within two standard "
-            f"errors of {favourite}. Cross-validation is noisy, so {rule}."
+            f"{lowest.name} scored lower (RMSE {amount(lowest.rmse)}), but by under 15% and within "
+            f"chance. Cross-validation is noisy, so {winner.name}, which {merit}, is kept."
         )
     if better := ranking.named("better"):
         yield f"On held-out rows these are clearly better than {winner.name}: {listing(better)}."
@@ -139,6 +161,8 @@ def _rivals(ranking: Ranking, winner: Candidate) -> Iterator[str]:
 
 def _test(test: TestResult) -> str:
     outside = int(test.outside.sum())
+    if not len(test.actual):
+        return f"All {test.repeated:,} test rows repeat training rows, so there is no test figure."
     text = (
         f"On the {len(test.actual):,} test rows, which played no part in the choice: RMSE "
         f"{amount(test.rmse)} and R² {share(test.r2)}. {outside:,} of them "
@@ -148,6 +172,8 @@ def _test(test: TestResult) -> str:
         text += (
             f"; on the other {len(test.actual) - outside:,} the RMSE is {amount(test.rmse_inside)}"
         )
+    if test.repeated:
+        text += f". Left out, as the model was trained on the same inputs: {test.repeated:,} more"
     return f"{text}."
 
 
@@ -164,35 +190,51 @@ def cautions(ranking: Ranking) -> list[str]:
 
 
 def _design(plan: Plan) -> Iterator[str]:
-    structure, inputs = plan.structure, np.array(plan.runs.inputs)
-    varying = int(np.count_nonzero(~structure.constant))
+    levels, inputs, clusters = (
+        plan.structure.levels,
+        np.array(plan.runs.inputs),
+        plan.sample.clusters,
+    )
+    assert clusters is not None
+    varying, distinct = int(np.count_nonzero(levels > 1)), clusters.points.max() + 1
     ample = max(defaults.AMPLE_POINTS, defaults.AMPLE_POINTS_PER_INPUT * varying)
-    if structure.distinct < ample:
+    if distinct < ample:
         yield (
-            f"{structure.distinct} distinct points are few for {varying} input{'s' * (varying > 1)}"
+            f"{distinct} distinct points are few for {varying} input{'s' * (varying > 1)}"
             f", so the ranking and the errors are rough. Aim for {ample} or more."
         )
-    if structure.constant.any():
+    if (levels == 1).any():
         yield (
             "These inputs never vary, so the model knows nothing of their effect: "
-            f"{listing(inputs[structure.constant])}."
+            f"{listing(inputs[levels == 1])}."
         )
-    if structure.repeated.any():
-        yield _repeats(plan)
+    if (few := (levels > 1) & (levels <= defaults.FEW_LEVELS)).any():
+        yield (
+            "These inputs were run at two or three levels only. The runs cannot show waves or "
+            f"peaks between the levels, and nor can the stated error: {listing(inputs[few])}."
+        )
+    if distinct < len(plan.sample.y):
+        yield _repeats(plan, clusters)
+    if clusters.kept.any():
+        yield (
+            f"The design's centre ({line_list(plan.lines[clusters.kept], plan.options.row_word)}) "
+            "is never held out, as the other runs cannot show curvature without it."
+        )
     if plan.log_inputs:
         yield f"The models see the logarithm of {listing(plan.log_inputs)}."
 
 
-def _repeats(plan: Plan) -> str:
-    sites, y, repeated = plan.structure.sites, plan.sample.y, plan.structure.repeated
-    highest = np.full(sites.max() + 1, -np.inf)
-    np.maximum.at(highest, sites, y)
-    spread = float((highest[sites] - y).max())
+def _repeats(plan: Plan, clusters: Clusters) -> str:
+    points, y = clusters.points, plan.sample.y
+    repeated, highest = np.bincount(points)[points] > 1, np.full(points.max() + 1, -np.inf)
+    np.maximum.at(highest, points, y)
+    spread = float((highest[points] - y).max())
     agreement = f"differ by up to {amount(spread)}" if spread else "agree"
+    nearly = "" if points.max() == plan.sample.site_labels.max() else ", or nearly so"
     return (
-        f"{repeated.sum():,} rows share their inputs with another row "
+        f"{repeated.sum():,} rows share their inputs with another row{nearly} "
         f"({line_list(plan.lines[repeated], plan.options.row_word)}), and their responses "
-        f"{agreement}. Repeated rows are held out together."
+        f"{agreement}. Each such point counts once in the error."
     )
 
 

@@ -47,8 +47,9 @@ def _added_columns(
 ) -> Iterator[tuple[str, np.ndarray]]:
     for target, prediction in predictions.items():
         yield target, prediction.mean
-        if prediction.std is not None:
-            yield f"{target}_std", prediction.std
+        for suffix in ("std", "low", "high"):
+            if (values := getattr(prediction, suffix)) is not None:
+                yield f"{target}_{suffix}", values
         yield f"{target}_outside", prediction.outside
         if len(model.responses[target].failed_runs):
             yield f"{target}_near_failure", prediction.near_failure

@@ -181,11 +181,15 @@ def _repeats(runs: Runs) -> Iterator[str]:
         # A run that was simply repeated gives the same value for an innocent reason.
         distinct = np.unique(np.column_stack([runs.X, y])[good], axis=0)
         values, counts = np.unique(distinct[:, -1], return_counts=True)
+        varying = np.ptp(distinct[:, :-1], axis=0) > 0
         for value in values[counts >= max(4, 0.1 * len(distinct), 4 * np.median(counts))]:
-            yield (
-                f"{name} is {value:.15g} in {(y == value).sum()} of {good.sum()} runs: "
-                f"if that marks a failure, add --missing {value:.15g}"
-            )
+            # So does a sweep of an input that has no effect.
+            is_swept = varying.sum() > 1 == np.count_nonzero(np.ptp(runs.X[y == value], axis=0))
+            if value in (values[0], values[-1]) and not is_swept:
+                yield (
+                    f"{name} is {value:.15g} in {(y == value).sum()} of {good.sum()} runs: "
+                    f"if that marks a failure, add --missing {value:.15g}"
+                )
 
 
 def copies(runs: Runs) -> Iterator[str]:

@@ -16,7 +16,7 @@ from sklearn.linear_model import LinearRegression
 from benchmarks.errors import InputError
 from surrobench.model import Model, Response, take_logs
 from surrobench.modelfile import load
-from surrogates import PRS, Kriging
+from surrogates import PRS, Kriging, LogInputs
 
 FIXTURE = Path(__file__).parent / "fixtures" / "model-format-1.zip"
 INPUTS = ("gap", "load")
@@ -31,10 +31,11 @@ def truth(X):
 
 @pytest.fixture(scope="module")
 def model():
-    points = take_logs(GOOD, INPUTS, ["load"])
+    exact = LogInputs(PRS(), [1]).fit(GOOD, truth(GOOD))
+    wavy = LogInputs(Kriging(), [1]).fit(GOOD, np.sin(truth(GOOD)))
     responses = {
-        "exact": Response(PRS().fit(points, truth(GOOD)), "prs", np.nan, GOOD, FAILED[:0]),
-        "wavy": Response(Kriging().fit(points, np.sin(truth(GOOD))), "kriging", 0.1, GOOD, FAILED),
+        "exact": Response(exact, "prs", np.nan, GOOD, FAILED[:0]),
+        "wavy": Response(wavy, "kriging", 0.1, GOOD, FAILED),
     }
     return Model(INPUTS, responses, ("load",))
 
@@ -43,6 +44,16 @@ def test_predictions_are_in_the_table_s_units(model):
     assert_allclose(model.predict(QUERIES, "exact"), truth(QUERIES), rtol=1e-9)
     assert model.predict(QUERIES).shape == (50, 2)
     assert model.predict([0.5, 10], "exact") == pytest.approx([0.25 + np.log(10)])
+
+
+def test_intervals_are_shaped_like_predictions(model):
+    low, high = model.predict_interval(QUERIES, 0.5, "wavy")
+    wider = model.assess(QUERIES)["wavy"]
+    assert (
+        (wider.low < low) & (low < wider.mean) & (wider.mean < high) & (high < wider.high)
+    ).all()
+    with pytest.raises(InputError, match="prs has no deviations"):
+        model.predict_interval(QUERIES)
 
 
 def test_frames_are_matched_by_name(model):
@@ -115,14 +126,14 @@ def test_a_failed_save_keeps_the_old_file(model, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     path = tmp_path / "model"
-    path.write_text("old")
+    path.write_bytes(FIXTURE.read_bytes())
     foreign = Response(LinearRegression().fit(GOOD, truth(GOOD)), "mine", 1, GOOD, FAILED)
     with pytest.raises(InputError, match="mine cannot be saved"):
         Model(INPUTS, {"y": foreign}).save(path)
     monkeypatch.setattr("numpy.lib.format.write_array", full_disk)
     with pytest.raises(OSError, match="No space"):
         model.save(path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [FIXTURE.read_bytes()]
 
 
 def rewritten(folder, changes, compression=zipfile.ZIP_STORED):
@@ -148,12 +159,14 @@ def array(descr, shape, data=b""):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        (lambda: manifest(format=2), "format 2.*upgrade"),
+        (lambda: manifest(format=3), "format 3.*upgrade"),
         (lambda: manifest(kind="other"), "not a surrobench model"),
         (lambda: manifest(inputs=["gap"]), "damaged"),
         (lambda: manifest(targets=[]), "damaged"),
         (lambda: {"model.json": manifest()["model.json"].replace('"PRS"', '"Path"')}, "damaged"),
         (lambda: {"model.json": "[" * 100_000}, "damaged"),
+        (lambda: {"0/state/a0.npy": array("<f8", (2,), np.full(2, np.nan).tobytes())}, "NaN"),
+        (lambda: {"model.json": manifest()["model.json"].replace("1e-13", "NaN")}, "NaN"),
         (lambda: {"0/good_runs.npy": array("<f8", (10**12, 2))}, "numbers that it declares"),
         (lambda: {"0/good_runs.npy": array("|O", (1,), bytes(8))}, "numbers that it declares"),
         (lambda: {"0/state/a0.npy": array("<f8", (10**5,), bytes(8 * 10**5))}, "longer than"),

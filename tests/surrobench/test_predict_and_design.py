@@ -59,6 +59,7 @@ def test_deviations_and_marks(predict):
     assert column(rows, "y_outside") == [0, 1, 1]
     assert column(rows, "y_near_failure") == [0, 0, 1]
     assert 0 <= column(rows, "y_std")[0] < column(rows, "y_std")[2]
+    assert column(rows, "y_low")[2] < column(rows, "y")[2] < column(rows, "y_high")[2]
     assert "outside the training range: 2 of 3" in notes
     assert "y_std" not in predict("a,b\n1,1\n", "--no-std", model=Kriging)[0][0]
 

@@ -8,7 +8,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 from surrogates import GPAverage, Kriging, freeze
 from surrogates.composite import CompositeBasis, terms
 from surrogates.expansion import Expansion
-from surrogates.warp import unwarp, warp
+from surrogates.warp import InverseWarp, warp
 
 RNG = np.random.default_rng(0)
 X, QUERIES = RNG.random((40, 5)), RNG.random((500, 5))
@@ -23,7 +23,7 @@ SHAPES = {
 def test_the_warp_keeps_the_ends_and_inverts(bend):
     t = np.linspace(0, 1, 9)
     assert_allclose(warp(t, bend)[[0, -1]], [0, 1], atol=1e-10)
-    assert_allclose(unwarp(warp(t, bend), bend), t, atol=1e-10)
+    assert_allclose(InverseWarp.bounded(bend)(warp(t, bend)), t, atol=1e-10)
     assert (np.diff(warp(np.linspace(-2, 3, 30), bend)) > 0).all()
 
 

@@ -23,13 +23,13 @@ def words(selection):
 
 @pytest.mark.parametrize("shift", [0, 1e-12])
 def test_repeated_rows_leave_together_and_are_mentioned(shift):
-    selection = surrobench.select([0, 1, 1 + shift, 2, 3], [0, 1, 1.2, 4, 9], n_jobs=1)
+    selection = surrobench.select([0, 1, 1 + shift, 2, 3, 3], [0, 1, 1.2, 4, 9, 9.1], n_jobs=1)
     ranking = selection["y"]
     assert {each.name for each in ranking.candidates} == set(defaults.CANDIDATES)
     for each in ranking.candidates:
         assert each.held_out.predictions[1] == pytest.approx(each.held_out.predictions[2])
-    assert ranking.plan.baseline.predictions[1] == pytest.approx((0 + 4 + 9) / 3)
-    assert "2 rows share their inputs with another row (rows 1, 2)" in words(selection)
+    assert ranking.plan.baseline.predictions[1] == pytest.approx((0 + 4 + 9 + 9.1) / 4)
+    assert "4 rows share their inputs with another row (rows 1, 2, 4, 5)" in words(selection)
     assert "differ by up to 0.200" in words(selection)
     assert "4 distinct points are few for 1 input" in words(selection)
 
@@ -88,7 +88,7 @@ def test_a_failed_run_is_dropped_for_its_response_alone():
 def test_three_points_show_no_skill():
     selection = surrobench.select([0, 1, 3], [0, 1, 9], models="prs")
     assert not selection["y"].beats_mean
-    assert "too few to rule out luck" in words(selection)
+    assert "no model is recommended" in words(selection)
 
 
 def test_luck_on_noise_is_seldom_called_skill():
@@ -99,13 +99,15 @@ def test_luck_on_noise_is_seldom_called_skill():
         selection = surrobench.select(X, y, models=[*QUICK, "rbf-smooth"], n_jobs=1)
         ranking = selection["y"]
         squares = ranking.residuals**2
-        assert ranking.winner.q2 == pytest.approx(1 - squares.mean() / y.var())
-        gaps = ((y - y.mean()) * 12 / 11) ** 2 - squares
-        assert ranking.beats_mean == (gaps.mean() > 2 * gaps.std(ddof=1) / np.sqrt(12))
+        weights = ranking.plan.sample.weights
+        variance = np.cov(y, aweights=weights, ddof=0)
+        assert ranking.winner.q2 == pytest.approx(
+            1 - np.average(squares, weights=weights) / variance
+        )
         assert ("Use " in words(selection)) == ranking.beats_mean
-        lucky += gaps.mean() > 0
+        lucky += ranking.winner.rmse < ranking.plan.baseline.rmse
         claims += ranking.beats_mean
-    assert claims <= 4 < lucky
+    assert claims <= 2 < lucky
 
 
 def test_one_at_a_time_design_is_called_out():
@@ -125,7 +127,7 @@ def test_sweeps_are_scored_by_row_and_by_group():
     entry = selection.to_dict()["targets"]["y"]
     assert (entry["sweeps"]["input"], entry["sweeps"]["groups"]) == ("x4", 12)
     assert entry["sweeps"]["rmse"] > 5 * entry["models"][0]["rmse"]
-    assert "on held-out rows and" in words(selection)
+    assert "on held-out groups" in words(selection)
 
     grouped = surrobench.select(X, y, models=["rbf-tps"], groups=labels)["y"]
     expected = GroupFolds(10).evaluate(RBF("thin_plate"), X, y, groups=labels)

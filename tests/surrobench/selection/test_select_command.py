@@ -46,12 +46,13 @@ def test_the_example_is_made_as_the_manual_says():
 
 
 def test_json_has_the_documented_shape_and_notes_stay_out_of_it(cli):
-    printed = cli("select", "weld.csv", *QUICK, "--json", "--test", "weld.csv")
+    Path("test.csv").write_text(EXAMPLE.read_text() + "7,0.5,7,9000\n")
+    printed = cli("select", "weld.csv", *QUICK, "--json", "--test", "test.csv")
     entry = strict_json(printed.out)["targets"]["shear_stress"]
     assert (entry["rows"], entry["inputs"]) == (40, ["bar_depth", "weld_size", "weld_length"])
     assert entry["best"] == entry["models"][0]["name"]
     assert 0 < entry["models"][0]["rmse"] < entry["models"][1]["rmse"] < entry["baseline"]["rmse"]
-    assert (entry["test"]["rows"], entry["test"]["outside"]) == (40, 0)
+    assert (entry["test"]["rows"], entry["test"]["repeated"]) == (1, 40)
     assert "--inputs rest is bar_depth" in printed.err
 
 
@@ -76,6 +77,21 @@ def test_rows_are_known_by_their_line_in_the_file(cli):
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert re.search(r">13</td>\s*<td>900</td>", page)
     assert surrobench.load("model").predict([3.5], "flat") == pytest.approx([7])
+
+
+def test_a_failure_code_stops_the_command_with_both_ways_on(cli):
+    Path("runs.csv").write_text("x,y\n" + "".join(f"{x},{x or 9999}\n" for x in range(9)))
+    command = ["select", "runs.csv", "--target", "y", "--inputs", "x", "--models", "prs", "--json"]
+    assert re.search("line 2.*--missing 9999.*--keep 9999", cli(*command, status=2).err)
+    for option, rows in [("--missing", 8), ("--keep", 9)]:
+        assert strict_json(cli(*command, option, "9999").out)["targets"]["y"]["rows"] == rows
+
+
+def test_the_base_value_of_an_idle_input_is_not_taken_for_a_code(cli):
+    rows = [(a, 5, a) for a in range(9)] + [(0, b, 0) for b in range(5)]
+    Path("runs.csv").write_text("a,b,y\n" + "".join(f"{a},{b},{y}\n" for a, b, y in rows))
+    printed = cli("select", "runs.csv", "--target", "y", "--inputs", "a,b", "--models", "prs")
+    assert "--missing" not in printed.err
 
 
 def test_columns_must_be_chosen(cli):

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import qmc
 from sklearn import model_selection
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression, Ridge
@@ -23,7 +24,7 @@ from surrobench.selection.structure import examine
 from surrogates import PRS, RBF, Kriging
 
 QUICK = ["prs", "rbf-tps"]
-X = np.random.default_rng(0).random((24, 2)) + 1
+X = qmc.Halton(2, rng=0).random(24) + 1  # no two rows are near enough to form a cluster
 y = np.sin(4 * X[:, 0]) + X[:, 1] ** 2 + 1
 
 
@@ -137,7 +138,7 @@ def test_frames_go_by_name_and_each_response_is_ranked_alone():
     test = (inputs[["load", "gap"]], responses[["stress", "mass"]])
     selection = surrobench.select(inputs, responses, models=QUICK, test=test)
     assert [selection[name].best for name in responses] == QUICK
-    assert selection["stress"].test.rmse == pytest.approx(0, abs=1e-8)
+    assert selection["stress"].test.repeated == 24
     assert selection.predict(test[0]) == pytest.approx(responses.to_numpy())
     with pytest.raises(InputError, match="name the response"):
         _ = selection.best
@@ -163,7 +164,7 @@ def test_a_failing_candidate_is_skipped(fault, method, capsys):
 def test_the_favourite_is_kept_unless_clearly_beaten(monkeypatch):
     monkeypatch.setattr(defaults, "FAVOURITE", "liked")
     noisy = X[:, 0] + np.random.default_rng(1).normal(0, 0.1, 24)
-    models = {"liked": Ridge(0.3), "line": LinearRegression()}
+    models = {"liked": Ridge(0.2), "line": LinearRegression()}
     kept = surrobench.select(X, noisy, models=models, n_jobs=1)
     assert (kept.best, kept["y"].candidates[0].name) == ("liked", "line")
     assert "line scored lower" in str(kept)
@@ -258,7 +259,8 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
         ({"models": [Faulty("raise")]}, "no candidate could be fitted.*out of order"),
         ({"method": "lo"}, "did you mean 'loo'"),
         ({"method": "group"}, "needs groups"),
-        ({"method": "loo", "groups": np.arange(24) // 2}, "would split the groups"),
+        ({"groups": np.zeros(24)}, "needs two groups"),
+        ({"groups": [np.nan, *range(23)]}, "no label in row 0"),
         ({"method": "moa", "loss": "absolute"}, "cannot rank by absolute"),
         ({"groups": [1, 2]}, "a label for each"),
         ({"loss": "absolut"}, "did you mean 'absolute'"),

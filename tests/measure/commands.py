@@ -1,7 +1,7 @@
 """Time the commands that work on a table, start-up included, with their peak memory.
 
-    python tests/speed/commands.py            # the full sizes, which take several minutes
-    python tests/speed/commands.py --sizes 40x3 --predictions 10000
+    python tests/measure/commands.py            # the full sizes, which take several minutes
+    python tests/measure/commands.py --sizes 40x3 --predictions 10000
 
 Memory is the largest sum of resident sizes over the command and its workers, sampled 20 times a
 second. It needs psutil, from the `test` extra.

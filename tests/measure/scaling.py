@@ -1,6 +1,6 @@
 """Check that a study's time grows linearly with its trials, and its memory hardly at all.
 
-    python tests/speed/scaling.py [TRIALS]
+    python tests/measure/scaling.py [TRIALS]
 
 Runs a cheap study with a tenth of TRIALS (default 100,000) and then with all, each in a new
 process. It times the stages apart, and gives the main process's peak memory after each.

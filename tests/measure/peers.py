@@ -1,6 +1,6 @@
 """Time surrobench beside smt, egobox, scikit-learn and scipy, in one run, on one thread.
 
-Usage: python tests/speed/peers.py [--without smt] [--most-rows 220]
+Usage: python tests/measure/peers.py [--without smt] [--most-rows 220]
 Needs the `speed` extra. Prints Markdown. Times are processor time, the least of a few runs.
 A peer's refit loop is timed on a few folds and scaled up; where one fit takes over two seconds,
 that fit stands for a fold.
