@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: reproduce test always
+.PHONY: reproduce test test-floors always
 
 reproduce: $(VENV)/installed
 	$(BIN)/surrobench reproduce
@@ -13,6 +13,14 @@ test: $(VENV)/installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
+
+# The commands and the manual's examples, on the lowest version of each library that we allow.
+FLOORS := $(VENV)/floors
+test-floors: $(VENV)/installed-test
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(FLOORS)
+	$(BIN)/uv pip install --quiet --python $(FLOORS) --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python $(FLOORS) hypothesis pytest pytest-xdist
+	$(FLOORS)/bin/pytest -n auto tests/test_docs.py tests/surrobench/test_*.py
 
 # `make results/NAME` runs a study in runs/NAME, and keeps the part that is small enough to commit.
 STUDY = $*

@@ -1,10 +1,10 @@
-from .errors import InputError as InputError
-from .problems import RowPool as RowPool
+from .engine.problems import RowPool as RowPool
+from .engine.run import Run as Run
+from .engine.run import load_run as load_run
+from .engine.study import InputError as InputError
+from .engine.study import Study as Study
 from .report import figures as figures
 from .report import print_summary as print_summary
 from .report import tables as tables
 from .report import write_report as write_report
-from .run import Run as Run
-from .run import load_run as load_run
 from .runner import run_study as run_study
-from .study import Study as Study

@@ -5,7 +5,6 @@ A requirement that is not met would fail a trial or corrupt its result. Advice m
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -14,14 +13,14 @@ from sklearn.base import clone
 import cvmethods
 import surrogates
 from benchmarks.designs import latin_hypercube
-from benchmarks.guard import FAILURES, reason, silenced
-from benchmarks.parts import Part
-from benchmarks.problems import Array
-from benchmarks.study import Entry
+from benchmarks.engine.problems import Array
+from surrokit.guard import FAILURES, reason, silenced
+from surrokit.recipes.entry import Entry
+from surrokit.recipes.recipe import Recipe
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     """The outcome of one check."""
 
     outcome: Literal["ok", "note", "FAIL"]
@@ -33,18 +32,18 @@ class _Unmet(Exception):
     pass
 
 
-def check_surrogate(spec: str) -> list[Finding]:
+def check_surrogate(spec: str) -> list[CheckResult]:
     """Return a finding for each check, or the first alone if the model cannot fit at all."""
-    surrogate = Part.resolve("surrogate", Entry(spec, spec), Path.cwd())
+    surrogate = Recipe("surrogate", Entry(spec, spec))
     findings = []
     for subject, check, outcome in _CHECKS:
         try:
             with silenced():
                 check(surrogate.seeded(0))
-            findings.append(Finding("ok", subject))
+            findings.append(CheckResult("ok", subject))
         except FAILURES as error:
             detail = str(error) if isinstance(error, _Unmet) else reason(error)
-            findings.append(Finding(outcome, subject, detail))
+            findings.append(CheckResult(outcome, subject, detail))
         if findings[0].outcome == "FAIL":
             break
     return findings

@@ -3,8 +3,8 @@
 import tomllib
 
 import testfunctions
-from benchmarks import catalog, registry
-from benchmarks.study import bundled_studies
+from benchmarks.engine.study import bundled_studies
+from surrokit.recipes import catalog, names
 
 _SURROGATE_FORMS = {
     "log-NAME": "NAME fitted to the logarithm of a positive response",
@@ -22,9 +22,9 @@ def sections() -> dict[str, dict[str, str]]:
     methods = {name: entry.summary for name, entry in catalog.METHODS.items()}
     functions = {name: _about_function(name) for name in testfunctions.names()}
     return {
-        "Surrogates": surrogates | _SURROGATE_FORMS | registry.installed("surrogate"),
-        "Methods": methods | registry.installed("method"),
-        "Functions": functions | registry.installed("function"),
+        "Surrogates": surrogates | _SURROGATE_FORMS | names.installed("surrogate"),
+        "Methods": methods | names.installed("method"),
+        "Functions": functions | names.installed("function"),
         "Suites": {name: f"{len(suite)} functions" for name, suite in testfunctions.SUITES.items()},
         "Studies": {
             name: tomllib.loads(path.read_text(encoding="utf-8")).get("title", "")

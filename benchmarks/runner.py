@@ -1,23 +1,30 @@
 """Running a study from its file to its report."""
 
-from contextlib import closing
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from itertools import count
 from pathlib import Path
+from typing import Any
 
-import benchmarks
-from benchmarks.cluster import ClusterWorkers
-from benchmarks.dispatch import compute_missing, missing_count
-from benchmarks.parallel import LocalWorkers, ThisProcess, Workers
-from benchmarks.plan import Plan, TableReader, plan_study
-from benchmarks.progress import note, progress_bar
-from benchmarks.run import Run, load_run
-from benchmarks.run_folder import STORE_NAME, claimed, database
-from benchmarks.store import Store
-from benchmarks.study import find_study, read_study
+from benchmarks.engine.dispatch import compute_missing, missing_count
+from benchmarks.engine.folder import STORE_NAME, claimed, database
+from benchmarks.engine.freshness import admission, set_aside_stale_rows
+from benchmarks.engine.plan import StudyPlan, plan_study
+from benchmarks.engine.run import Run, last_study, load_run
+from benchmarks.engine.store import Store
+from benchmarks.engine.study import Study, bundled_studies, find_study, read_study
+from surrokit.cluster import ClusterPool
+from surrokit.pool import LocalPool, Pool, ThisProcess
+from surrokit.progress import note, progress_bar
+from surrokit.recipes.recipe import Recipe
 
 
 def run_study(
-    study: str | Path,
-    out: str | Path | None = None,
+    study: str | os.PathLike[str] | Mapping[str, Any],
+    out: str | os.PathLike[str] | None = None,
     *,
     repeats: int | None = None,
     seed: int | None = None,
@@ -27,49 +34,83 @@ def run_study(
     retry_failed: bool = False,
     report: bool = True,
     summary: bool = False,
-    read_table: TableReader | None = None,
 ) -> Run:
     """Compute the rows of a study that the folder `out` lacks, and write its report there.
 
-    `study` is a TOML file or a bundled study's name, and `out` defaults to `runs/<its name>`.
-    Trials run on `jobs` local processes, on the Dask `scheduler` at that address, or `in_process`.
-    With `summary`, the report's main tables are also printed. `read_table` reads
-    the study's `table` entries.
+    `study` is a TOML file, a bundled study's name, or a dict of the same keys, whose entries may
+    be objects. `out` defaults to `runs/<its name>`. Trials run on `jobs` local processes, on the
+    Dask `scheduler` at that address, or `in_process`. With `summary`, the report's main tables
+    are also printed.
     """
-    path = find_study(study)
-    plan = plan_study(read_study(path, repeats, seed), path.resolve().parent, read_table)
-    folder = Path("runs", plan.study.name) if out is None else Path(out)
-    with closing(_workers(jobs, scheduler, in_process)) as workers, claimed(folder):
+    source = study if isinstance(study, Mapping) else find_study(Path(study))
+    path = source.resolve() if isinstance(source, Path) else None
+    plan = plan_study(read_study(source, repeats, seed), path.parent if path else Path.cwd())
+    folder = _own_folder(plan.study, path) if out is None else Path(out)
+    plan = replace(plan, study=replace(plan.study, source=_origin(path, folder)))
+    with ExitStack() as stack:
+        warm_up = partial(_warm_up, plan.recipes)
+        local = ThisProcess() if in_process else LocalPool(jobs, warm_up)
+        stack.enter_context(closing(local))
+        cluster = (
+            stack.enter_context(closing(ClusterPool(scheduler, warm_up))) if scheduler else None
+        )
+        stack.enter_context(claimed(folder))
         with database(folder / STORE_NAME) as connection:
             store = Store(connection)
             store.begin(plan)
+            if changed := ", ".join(store.changed_labels()):
+                note(f"Settings or code changed, so the last run's rows are set aside: {changed}")
             if retry_failed:
                 store.forget_failures()
-            _fill(plan, store, workers)
+            set_aside_stale_rows(plan, store, local)
+            if cluster:
+                cluster.admit = admission(plan, local)
+            _fill(plan, store, cluster or local)
         run = load_run(folder)
         if report:
-            benchmarks.write_report(run, folder, summary=summary)
+            from benchmarks.report import write_report
+
+            write_report(run, folder, summary=summary)
     return run
 
 
-def _workers(jobs: int | None, scheduler: str | None, in_process: bool) -> Workers:
-    if scheduler is not None:
-        return ClusterWorkers(scheduler)
-    return ThisProcess() if in_process else LocalWorkers(jobs)
+def _warm_up(recipes: list[Recipe]) -> None:
+    """To find this function, a worker imports all that a trial needs."""
+    for recipe in recipes:
+        recipe.prototype()
 
 
-def _fill(plan: Plan, store: Store, workers: Workers) -> None:
-    if changed := store.changed_labels():
-        note(
-            f"Settings or code changed, so the last run's rows are set aside: {', '.join(changed)}"
-        )
+def _origin(path: Path | None, folder: Path) -> str:
+    """Name a study's file in a way that survives moving it together with its runs."""
+    if path is None:
+        return ""
+    is_bundled = path in [each.resolve() for each in bundled_studies().values()]
+    if is_bundled or path.drive != folder.resolve().drive:
+        return path.stem if is_bundled else str(path)
+    return os.path.relpath(path, folder.resolve())
+
+
+def _own_folder(study: Study, path: Path | None) -> Path:
+    """Return the first of runs/NAME, runs/NAME-2, ... that holds no other study of that name."""
+
+    def is_free(folder: Path) -> bool:
+        last = last_study(folder)
+        if last is None:
+            return True
+        return last.source == _origin(path, folder) if last.source else last.text == study.text
+
+    names = (f"{study.name}-{number}" if number > 1 else study.name for number in count(1))
+    return next(filter(is_free, (Path("runs", name) for name in names)))
+
+
+def _fill(plan: StudyPlan, store: Store, pool: Pool) -> None:
     for remark in plan.study.remarks:
         note(remark)
     missing, total = missing_count(plan, store), plan.trial_count()
     note(f"{plan.study.name}: {total:,} trials, {total - missing:,} already stored")
     try:
         with progress_bar("Trials", missing) as advance:
-            compute_missing(plan, store, workers, advance)
+            compute_missing(plan, store, pool, advance)
     except KeyboardInterrupt:
         note("Stopped. Finished trials are stored, and the same command resumes the run.")
         raise

@@ -12,8 +12,8 @@ import numpy as np
 
 from surrogates import UnitBox
 from surrogates.arrays import Array, Indices, Mask, rows_by_label
-from surrogates.kernel_system import orthonormal_basis
-from surrogates.prs import monomials
+from surrogates.kernel.system import orthonormal_basis
+from surrogates.polynomial.prs import monomials
 from surrogates.sites import (
     in_order_of_appearance,
     label_points,

@@ -77,23 +77,25 @@ class HeldOutMethod(Method):
 
     def scorer(self, sample: Sample) -> Scorer:
         """Split once, and return the function that scores a model on those folds."""
+        folds = self.folds(sample)
+        return lambda model: self.pool(sample, folds, self.predict_folds(model, sample, folds))
+
+    def pool(self, sample: Sample, folds: list[Fold], predictions: Array) -> HeldOutScore:
+        """Return the score of the predictions for each fold's rows in turn."""
         if self.loss not in LOSSES:
             raise ValueError(f"loss must be one of {', '.join(LOSSES)}, not {self.loss!r}")
-        folds = [_simplified(fold, len(sample.y)) for fold in self.folds(sample)]
         rows = np.concatenate([fold.held_out for fold in folds])
+        return HeldOutScore.pool(
+            sample.y, rows, predictions, self.loss, sample.units, sample.weights
+        )
 
-        def score(model: Regressor) -> HeldOutScore:
-            predictions = self._predict(as_tuned(model, sample, self.retune), sample, folds)
-            return HeldOutScore.pool(
-                sample.y, rows, predictions, self.loss, sample.units, sample.weights
-            )
-
-        return score
-
-    def _predict(self, model: Regressor, sample: Sample, folds: list[Fold]) -> Array:
+    def predict_folds(self, model: Regressor, sample: Sample, folds: list[Fold]) -> Array:
+        """Predict each fold's rows in turn, by a shortcut or by refitting."""
+        model = as_tuned(model, sample, self.retune)
+        folds = [_simplified(fold, len(sample.y)) for fold in folds]
         X, y = sample.X, sample.y
 
-        def pose(k: int) -> Refit:
+        def make_refit(k: int) -> Refit:
             training: Any = folds[k].training
             if training is None:
                 training = np.ones(len(y), dtype=bool)
@@ -106,7 +108,7 @@ class HeldOutMethod(Method):
         plain_folds = [fold.held_out for fold in folds if fold.training is None]
         predictions[plain[fold_of]] = held_out_shortcut(model, X, y, plain_folds)
         if left := np.unique(fold_of[~np.isfinite(predictions)]).tolist():
-            refitted = refit_each(model, sample, left, pose, self.n_jobs)
+            refitted = refit_each(model, sample, left, make_refit, self.n_jobs)
             predictions[np.isin(fold_of, left)] = np.concatenate(refitted)
         return predictions
 

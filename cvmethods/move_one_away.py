@@ -11,7 +11,7 @@ from cvmethods.refitting import as_tuned, refit_each
 from cvmethods.sample import Sample
 from cvmethods.scores import Score
 from surrogates.arrays import Array
-from surrogates.kernels import closeness
+from surrogates.kernel.functions import negative_squared_distances
 from surrogates.protocol import Refit, Regressor, fit_clone, move_shortcut, predict_checked
 
 
@@ -19,7 +19,7 @@ def _nearest_distances(points: Array) -> Array:
     if len(points) > 500:
         return KDTree(points).query(points, k=2)[0][:, 1]
     # For a small design, one matrix product is several times quicker than a tree.
-    others = closeness(points)
+    others = negative_squared_distances(points)
     np.fill_diagonal(others, -np.inf)
     return np.linalg.norm(points - points[others.argmax(axis=1)], axis=1)
 
@@ -86,14 +86,14 @@ class MoveOneAway(Method):
         def refit(model: Regressor, moves: list[int]) -> list[Array]:
             predicted = predict_checked(fit_clone(model, X, y), targets) if kept is None else None
 
-            def pose(move: int) -> Refit:
+            def make_refit(move: int) -> Refit:
                 rows, moved_X, moved_y = sites[move], X.copy(), y.copy()
                 moved_X[rows] = targets[move]
                 if predicted is not None:
                     moved_y[rows] = predicted[move]
                 return Refit(moved_X, moved_y, X[rows[:1]])
 
-            return refit_each(model, sample, moves, pose, self.n_jobs)
+            return refit_each(model, sample, moves, make_refit, self.n_jobs)
 
         def score(model: Regressor) -> MoveScore:
             model = as_tuned(model, sample, self.retune)

@@ -1,4 +1,8 @@
-"""Scoring candidates by their distance from a better model."""
+"""Scoring candidates by their distance from a better model.
+
+If m is the posterior mean of the truth f, then for any candidate g,
+E|g - f|^2 = |g - m|^2 + E|m - f|^2, and the last term is the same for all candidates.
+"""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,11 +1,13 @@
 """Literal refitting, for whatever a model's shortcuts decline."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
+from functools import partial
+from itertools import islice
 from typing import TypeVar
 
-from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+from joblib import effective_n_jobs
 
+from cvmethods.processes import shared_processes
 from cvmethods.sample import Sample
 from surrogates import freeze
 from surrogates.arrays import Array
@@ -25,15 +27,19 @@ def refit_each(
     model: Regressor,
     sample: Sample,
     cases: Sequence[Case],
-    pose: Callable[[Case], Refit],
+    make_refit: Callable[[Case], Refit],
     n_jobs: int | None = None,
 ) -> list[Array]:
-    """Refit `model` to the sample that `pose` makes of each case, and return its predictions."""
+    """Refit `model` to the sample that `make_refit` makes of each case, and predict."""
     jobs = effective_n_jobs(n_jobs or 1)
     size = max(1, min(BATCH_NUMBERS // sample.X.size, -(-len(cases) // jobs)))
-    batches = ([pose(case) for case in cases[k : k + size]] for k in range(0, len(cases), size))
+    batches = (
+        [make_refit(case) for case in cases[k : k + size]] for k in range(0, len(cases), size)
+    )
     if jobs == 1 or len(cases) < 2:
         return [values for batch in batches for values in refit_predictions(model, batch)]
-    with parallel_config("loky", inner_max_num_threads=1):
-        results = Parallel(jobs)(delayed(refit_predictions)(model, batch) for batch in batches)
-    return list(chain.from_iterable(results))
+    workers, results = shared_processes(jobs), []
+    while wave := list(islice(batches, jobs)):
+        futures = [workers.submit(partial(refit_predictions, model, batch)) for batch in wave]
+        results += [values for future in futures for values in workers.result(future)]
+    return results

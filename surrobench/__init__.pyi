@@ -1,5 +1,6 @@
 from .model import Model as Model
-from .modelfile import load as load
+from .model import load as load
 from .selection import Selection as Selection
 from .selection import select as select
+from .selection.plan import InputError as InputError
 from .suggestion import suggest as suggest

@@ -14,12 +14,12 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin_min
 
-from benchmarks.errors import InputError, unknown
 from surrobench.model import take_logs
 from surrobench.selection import Options, Selection, carry_out, make_plans
-from surrobench.selection.arrays import as_runs
-from surrobench.selection.candidates import Models
-from surrobench.tables import Runs
+from surrobench.selection.plan import Models
+from surrobench.selection.runs import as_runs
+from surrokit.errors import InputError, unknown
+from surrokit.tables import Runs
 
 MOST_RUNS = 1_000
 CLOUD_POINTS = 100_000

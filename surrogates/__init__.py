@@ -2,16 +2,16 @@
 
 from surrogates.base import InterpolationWarning
 from surrogates.box import UnitBox
-from surrogates.gp_average import GPAverage
-from surrogates.kriging import Kriging
-from surrogates.log_inputs import LogInputs
-from surrogates.log_response import LogResponse
+from surrogates.gp.average import GPAverage
+from surrogates.gp.kriging import Kriging
+from surrogates.kernel.rbf import RBF
+from surrogates.polynomial.prs import PRS
 from surrogates.protocol import freeze, has_std, size_refusal, with_bounds
-from surrogates.prs import PRS
-from surrogates.rbf import RBF
 from surrogates.sites import site_labels
-from surrogates.smt_regressor import SmtRegressor
 from surrogates.state import from_state, is_storable, to_state
+from surrogates.wrappers.log_inputs import LogInputs
+from surrogates.wrappers.log_response import LogResponse
+from surrogates.wrappers.smt import SmtRegressor
 
 __all__ = [
     "PRS",

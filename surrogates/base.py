@@ -60,7 +60,7 @@ def tuning_rows(points: Array, y: Array, limit: int, seed: int | None) -> tuple[
 
 
 class Surrogate(RegressorMixin, BaseEstimator):
-    """Base of our regressors. A subclass solves problems that are posed in the unit box."""
+    """Base of our regressors. A subclass solves problems that are scaled to the unit box."""
 
     bounds: ArrayLike | None
 
@@ -149,7 +149,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
         """Label the rows that are fitted as one, by their mean."""
         return label_points(points) if self._interpolates() else label_runs(points, y)
 
-    def _pose(self, X: Array, y: Array) -> tuple[UnitBox, Indices, tuple[Array, Array]]:
+    def _prepare(self, X: Array, y: Array) -> tuple[UnitBox, Indices, tuple[Array, Array]]:
         if refusal := self.size_refusal(*X.shape):
             raise ValueError(refusal)
         box = UnitBox.around(X, self.bounds)
@@ -160,21 +160,21 @@ class Surrogate(RegressorMixin, BaseEstimator):
     @one_thread()
     def _fit_each(self, samples: list[tuple[Array, Array]]) -> list[tuple[UnitBox, Any]]:
         self._check_parameters()
-        posed = [self._pose(X, y) for X, y in samples]
+        prepared = [self._prepare(X, y) for X, y in samples]
         fits: dict[int, Solution] = {}
         for alike in positions_by_key(
-            [(box.varying.tobytes(), len(y)) for box, _, (_, y) in posed]
+            [(box.varying.tobytes(), len(y)) for box, _, (_, y) in prepared]
         ):
-            solutions = self._solve_each([posed[k][2] for k in alike], posed[alike[0]][0])
+            solutions = self._solve_each([prepared[k][2] for k in alike], prepared[alike[0]][0])
             fits.update(zip(alike, solutions, strict=True))
-        return [(box, fits[k]) for k, (box, _, _) in enumerate(posed)]
+        return [(box, fits[k]) for k, (box, _, _) in enumerate(prepared)]
 
     def _closed_form(
         self, X: Array, y: Array, folds: Sequence[Indices]
     ) -> tuple[Smoother | None, Indices, Mask]:
         """Return the smoother, each row's place in it, and the folds that it can serve."""
         self._check_parameters()
-        box, labels, (points, responses) = self._pose(X, y)
+        box, labels, (points, responses) = self._prepare(X, y)
         serves = np.ones(len(folds), dtype=bool)
         rows = np.concatenate(folds)
         fold_of = np.repeat(np.arange(len(folds)), lengths(folds))

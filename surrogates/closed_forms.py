@@ -2,6 +2,9 @@
 
 Every such model has a matrix Q for which a = Q y holds its weights or its residuals: the leading
 block of the inverse bordered system for a kernel model, and I - H for least squares.
+The held-out residuals of a set I of rows are e = inv(Q[I, I]) a[I]: Allen (1974) for least squares,
+and Dubrule (1983) for Kriging.
+
 Where an identity does not hold the answer is NaN, and the caller refits.
 """
 

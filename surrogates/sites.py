@@ -31,9 +31,9 @@ def label_points(points: Array, tolerance: float = COINCIDENT) -> Indices:
         return np.zeros(rows, dtype=np.intp)
     # Rows that lie apart along one direction cannot coincide, which settles most rows at once.
     direction = np.sqrt(np.arange(2.0, inputs + 2))
-    shadows = points @ direction / np.sqrt(direction @ direction)
-    order = shadows.argsort()
-    close = np.diff(shadows[order]) <= tolerance
+    projections = points @ direction / np.sqrt(direction @ direction)
+    order = projections.argsort()
+    close = np.diff(projections[order]) <= tolerance
     component = np.arange(rows)
     if not close.any():
         return component

@@ -11,19 +11,19 @@ import numpy as np
 
 from surrogates.arrays import Array
 from surrogates.box import UnitBox
-from surrogates.calibration import Calibration
-from surrogates.composite import CompositeBasis
-from surrogates.expansion import Expansion, KernelBasis
-from surrogates.gp_average import GPAverage
-from surrogates.kriging import Kriging
-from surrogates.log_inputs import LogInputs
-from surrogates.log_response import Ceiling, LogResponse
+from surrogates.gp.average import GPAverage
+from surrogates.gp.calibration import Calibration
+from surrogates.gp.composite import CompositeBasis
+from surrogates.gp.kriging import Kriging
+from surrogates.gp.mixture import Member, Mixture
+from surrogates.gp.warp import InverseWarp
+from surrogates.kernel.expansion import Expansion, KernelBasis
+from surrogates.kernel.rbf import RBF
 from surrogates.migration import from_format_1
-from surrogates.mixture import Member, Mixture
+from surrogates.polynomial.prs import PRS, Polynomial
 from surrogates.protocol import Regressor
-from surrogates.prs import PRS, Polynomial
-from surrogates.rbf import RBF
-from surrogates.warp import InverseWarp
+from surrogates.wrappers.log_inputs import LogInputs
+from surrogates.wrappers.log_response import Ceiling, LogResponse
 
 # `cvmethods` adds its ensembles and methods.
 CLASSES: dict[str, Any] = {

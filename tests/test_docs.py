@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from surrobench.cli import main
+
 ROOT = Path(__file__).parents[1]
+RELEASED = ROOT / "tests/fixtures/manual-0.1.0.md"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -43,6 +46,20 @@ def test_the_path_from_table_to_prediction_runs(name):
         words = shlex.split(command.split(" > ")[0], comments=True)
         done = subprocess.run([sys.executable, "-m", *words], capture_output=True, check=True)
         assert done.stdout
+
+
+@pytest.mark.usefixtures("examples")
+@pytest.mark.parametrize("number", range(len(blocks(RELEASED, "python"))))
+def test_the_released_python_still_runs(number):
+    exec(blocks(RELEASED, "python")[number], {"__name__": "example"})
+
+
+@pytest.mark.usefixtures("examples")
+def test_the_released_commands_still_run():
+    for command in "".join(blocks(RELEASED, "sh")).splitlines():
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(command)[1:])
+        assert stop.value.code == 0, command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""Statistics and verdicts: pure, seeded functions of a run's stored rows."""
+"""Statistics: pure, seeded functions of a run's stored rows."""
 
 from benchmarks.analysis.results import Results
 

@@ -38,9 +38,9 @@ class Interval:
 
 def wilson(rate: float, trials: int) -> Interval:
     """Return Wilson's score interval for a rate observed over `trials`."""
-    pull = _Z**2 / trials
-    centre = (rate + pull / 2) / (1 + pull)
-    half = np.sqrt(pull * (rate * (1 - rate) + pull / 4)) / (1 + pull)
+    shrinkage = _Z**2 / trials
+    centre = (rate + shrinkage / 2) / (1 + shrinkage)
+    half = np.sqrt(shrinkage * (rate * (1 - rate) + shrinkage / 4)) / (1 + shrinkage)
     return _rounded(rate, centre - half, centre + half)
 
 

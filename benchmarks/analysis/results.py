@@ -7,12 +7,9 @@ import pandas as pd
 
 from benchmarks.analysis.accuracy import Accuracy
 from benchmarks.analysis.averages import averaged_scores
-from benchmarks.analysis.claims import CLAIMS
 from benchmarks.analysis.delivered import rmse_ratios
-from benchmarks.analysis.evidence import Evidence
 from benchmarks.analysis.trials import gather
-from benchmarks.analysis.verdicts import Verdict
-from benchmarks.run import TRIAL, Run
+from benchmarks.engine.run import TRIAL, Run
 
 # Reasons that differ in their numbers alone are of one kind, unless these are a plug-in's lines.
 _NUMBER = r"(?<!line )(?<![\w.])-?\d[\d.e+-]*"
@@ -39,13 +36,6 @@ class Results:
     def has_rates(self) -> bool:
         """Whether any pooled trial offered a choice."""
         return len(self.accuracy.pooled_cells) > 0
-
-    @cached_property
-    def verdicts(self) -> list[Verdict]:
-        """The verdicts on the paper's claims, if the study asks for them."""
-        evidence = Evidence(self.accuracy)
-        claims = CLAIMS if self.run.study.claims else ()
-        return [claim.test(number, evidence) for number, claim in enumerate(claims, start=1)]
 
     @cached_property
     def averages(self) -> pd.DataFrame:

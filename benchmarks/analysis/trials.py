@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from benchmarks.run import TRIAL, Run
+from benchmarks.engine.run import TRIAL, Run
 
 ALL = "all"
 

@@ -8,8 +8,7 @@ from benchmarks.analysis.accuracy import FIXED, RANDOM
 from benchmarks.analysis.delivered import overall_ratios
 from benchmarks.analysis.intervals import MIN_DESIGNS
 from benchmarks.analysis.trials import ALL
-from benchmarks.report import verdict_text
-from benchmarks.report.exhibits import (
+from benchmarks.exhibits import (
     FINE_PERCENT,
     PERCENT,
     POINTS,
@@ -17,6 +16,8 @@ from benchmarks.report.exhibits import (
     interval_of,
     with_interval,
 )
+from benchmarks.paper import verdict_text
+from benchmarks.paper.claims import verdicts_on
 
 _NAMED_METHODS = 4  # of more, the answer names the leader and one rival
 
@@ -24,13 +25,13 @@ _NAMED_METHODS = 4  # of more, the answer names the leader and one rival
 def answer(results: Results) -> list[str]:
     """Return the findings, the main one first, and then anything that qualifies them."""
     paragraphs = []
-    if results.verdicts:
-        paragraphs.append(verdict_text.summary(results.verdicts))
+    if verdicts_on(results):
+        paragraphs.append(verdict_text.summary(verdicts_on(results)))
     if results.has_rates:
         paragraphs += _best_method(results)
     if results.ratios is not None:
         # A study with delivered models is about them; any other is first about its methods.
-        place = bool(results.verdicts) if results.delivered else len(paragraphs)
+        place = bool(verdicts_on(results)) if results.delivered else len(paragraphs)
         paragraphs.insert(place, _best_model(results, results.ratios))
     if not any(paragraphs):
         paragraphs.append("No pooled trial had two tested candidates, so there are no rates.")

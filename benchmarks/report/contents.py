@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from benchmarks.analysis import Results
+from benchmarks.engine.run import Run
+from benchmarks.exhibits import FigureExhibit, TableExhibit
+from benchmarks.paper.claims import verdicts_on
+from benchmarks.paper.verdict_text import verdict_table
 from benchmarks.report import model_tables, rate_tables, score_tables
-from benchmarks.report.exhibits import FigureExhibit, TableExhibit
-from benchmarks.report.verdict_text import verdict_table
-from benchmarks.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,7 +31,7 @@ def figures(run: Run) -> dict[str, Figure]:
 
 def table_exhibits(results: Results) -> list[TableExhibit]:
     """Build the study's tables."""
-    found = [verdict_table(results.verdicts)] if results.verdicts else []
+    found = [verdict_table(verdicts_on(results))] if verdicts_on(results) else []
     if results.has_rates:
         found += [rate_tables.rates(results, end) for end in _ENDS]
         found += [rate_tables.measures(results), rate_tables.differences(results)]
@@ -65,7 +66,7 @@ def figure_exhibits(results: Results) -> list[FigureExhibit]:
     if results.ratios is not None:
         found.append(plots.delivered(results, results.ratios))
     if results.run.study.claims:
-        from benchmarks.report import illustrations  # loads the models too
+        from benchmarks.paper import illustrations  # loads the models too
 
         found += [illustrations.misleading_ranking(), illustrations.moved_point()]
     return found

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
 from benchmarks.analysis import Results
-from benchmarks.analysis.verdicts import Status, Verdict
-from benchmarks.presentation.page import Block, Finding, Listing, Section, Tone, render_page
-from benchmarks.report import verdict_text
+from benchmarks.paper import verdict_text
+from benchmarks.paper.claims import verdicts_on
 from benchmarks.report.answer import answer, scope_line
+from surrokit.presentation.page import Block, Listing, Section, render_page
 
 # Each section's tables and figures, by their paths in the run folder.
 _SECTIONS = {
@@ -25,24 +25,13 @@ _SECTIONS = {
     "Illustrations": ["figures/loo_misleads", "figures/moa_move"],
     "Failures": ["tables/failures"],
 }
-_TONES: dict[Status, Tone] = {
-    Status.SUPPORTED: "good",
-    Status.CONTRADICTED: "bad",
-    Status.INCONCLUSIVE: "neutral",
-}
-_RECONSTRUCTION = (
-    "The paper is L. Lv, X. Song and W. Sun, Applied Sciences 10(7), 2448, 2020. Its definition "
-    "of MOA-CV, its test functions and its rotor solver were not available to us. Each verdict "
-    "is on our reconstruction of them, and may not hold for the authors' own."
-)
 
 
 def report_page(results: Results, blocks: Mapping[str, Block]) -> str:
     """Return the page: the answer, the verdicts, the `blocks` by section, and the study."""
     run, sections = results.run, []
-    if results.verdicts:
-        findings = map(_finding, results.verdicts)
-        sections.append(Section("Verdicts", [_RECONSTRUCTION, *findings, verdict_text.RULE]))
+    if verdicts_on(results):
+        sections.append(verdict_text.section(verdicts_on(results)))
     for heading in dict.fromkeys(["Test errors", *_SECTIONS] if results.delivered else _SECTIONS):
         paths = [
             path for pattern in _SECTIONS[heading] for path in blocks if fnmatchcase(path, pattern)
@@ -56,8 +45,3 @@ def report_page(results: Results, blocks: Mapping[str, Block]) -> str:
         Section("The study", [settings, Listing(run.study.text), f"Versions: {versions}."])
     )
     return render_page(run.study.title, answer(results), sections, scope_line(results))
-
-
-def _finding(verdict: Verdict) -> Finding:
-    text = f"{verdict.number}. {verdict.claim}"
-    return Finding(verdict.status, _TONES[verdict.status], text, verdict_text.evidence(verdict))

@@ -9,8 +9,7 @@ from matplotlib.patches import Rectangle
 from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import TRUTH
 from benchmarks.analysis.trials import ALL
-from benchmarks.presentation.style import COLOURS, INK, WIDTH, new_figure, styled
-from benchmarks.report.exhibits import (
+from benchmarks.exhibits import (
     RATIO,
     FigureExhibit,
     Format,
@@ -19,6 +18,7 @@ from benchmarks.report.exhibits import (
     number,
     size_label,
 )
+from surrokit.presentation.style import COLOURS, INK, WIDTH, new_figure, styled
 
 _MAX_NUMBERS = 160  # more would be too small to read, and slow to draw
 _MAX_COLUMNS = 9  # of methods by sizes; beyond it the sizes are pooled

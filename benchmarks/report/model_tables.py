@@ -5,8 +5,7 @@ import pandas as pd
 from benchmarks.analysis import Results
 from benchmarks.analysis.delivered import RATIO_FLOOR, overall_ratios
 from benchmarks.analysis.trials import ALL
-from benchmarks.presentation.table import Cell, Table
-from benchmarks.report.exhibits import (
+from benchmarks.exhibits import (
     FINE_PERCENT,
     RATIO,
     SIGNIFICANT,
@@ -15,6 +14,7 @@ from benchmarks.report.exhibits import (
     number,
     with_interval,
 )
+from surrokit.presentation.table import Cell, TextTable
 
 _R2 = number("z.3f")
 _SHOWN_FAILURES = 12
@@ -45,7 +45,7 @@ def delivered(results: Results, ratios: pd.DataFrame) -> TableExhibit:
         ]
         for place, row in data.iterrows()
     ]
-    table = Table(
+    table = TextTable(
         f"Each model against the pick of {results.accuracy.anchors[0]}",
         ["Model", "RMSE ratio", "Worst function", "Median R²", "Coverage, %", "Fit, s", "Trials"],
         rows,
@@ -69,7 +69,7 @@ def delivered_by_function(results: Results, ratios: pd.DataFrame) -> TableExhibi
             for _, row in block.iterrows()
         ]
         rows.append([function, *(c if roomy else Cell(c.text, bold=c.bold) for c in cells)])
-    table = Table(
+    table = TextTable(
         "RMSE ratio by function",
         ["Function", *models],
         rows,
@@ -93,5 +93,5 @@ def failures(results: Results) -> TableExhibit:
     if len(data) > _SHOWN_FAILURES:
         note += f" failures.csv has {len(data) - _SHOWN_FAILURES:,} more rows."
     header = ["Surrogate", "Step", "Reason", "First on", "Times"]
-    table = Table("What failed, why and how often", header, rows, note, labels=4)
+    table = TextTable("What failed, why and how often", header, rows, note, labels=4)
     return TableExhibit("failures", table, data)

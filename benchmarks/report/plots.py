@@ -12,9 +12,9 @@ from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import FIXED, RANDOM
 from benchmarks.analysis.delivered import overall_ratios
 from benchmarks.analysis.trials import ALL
-from benchmarks.presentation.style import COLOURS, INK, MARKERS, MUTED, new_figure, styled
-from benchmarks.report.exhibits import FigureExhibit, figure_label, size_label
+from benchmarks.exhibits import FigureExhibit, figure_label, size_label
 from benchmarks.report.model_tables import ratio_note
+from surrokit.presentation.style import COLOURS, INK, MARKERS, MUTED, new_figure, styled
 
 _MAX_LINES = 4  # more methods get a row each, where lines would tangle
 _BASELINES = {RANDOM: ("at random", ":"), FIXED: ("kriging best, prs worst", "--")}

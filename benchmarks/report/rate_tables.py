@@ -6,8 +6,7 @@ from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import TRUTH
 from benchmarks.analysis.intervals import MIN_DESIGNS
 from benchmarks.analysis.trials import ALL
-from benchmarks.presentation.table import Cell, Table
-from benchmarks.report.exhibits import (
+from benchmarks.exhibits import (
     FINE_PERCENT,
     PERCENT,
     POINTS,
@@ -21,6 +20,7 @@ from benchmarks.report.exhibits import (
     size_label,
     with_interval,
 )
+from surrokit.presentation.table import Cell, TextTable
 
 _OVERALL = ("Best found, %", "Worst found, %", "Selection loss, %")
 _DIFFERENCES: dict[str, tuple[str, Format, float]] = {  # heading, format, value if equal
@@ -57,7 +57,7 @@ def rates(results: Results, end: str, max_rows: int = 80) -> TableExhibit:
     note = f"With 95% Wilson intervals; the leading method is in bold. {baseline_note(data.method)}"
     if len(functions) > 1 and not by_function:
         note += " accuracy.csv has each function."
-    table = Table(
+    table = TextTable(
         in_paper(title, "table 6" if end == "best" else "table 7", results.run.study.claims),
         ["Function", "Method", *map(size_label, sizes)],
         rows,
@@ -88,7 +88,7 @@ def measures(results: Results) -> TableExhibit:
         ]
         for _, row in data.iterrows()
     ]
-    table = Table(
+    table = TextTable(
         "What each method's pick costs",
         ["Method", *_OVERALL, "R² lost", "Rank corr.", "Time, s"],
         rows,
@@ -122,7 +122,7 @@ def differences(results: Results, by_size: bool = True) -> TableExhibit:
         for _, row in pair.iterrows()
     ]
     header = ["Comparison", *(heading for heading, _, _ in _DIFFERENCES.values())]
-    table = Table("Paired differences between methods", header, rows, _DIFFERENCE_NOTE)
+    table = TextTable("Paired differences between methods", header, rows, _DIFFERENCE_NOTE)
     return TableExhibit("differences", table, data)
 
 
@@ -148,7 +148,7 @@ def picks(results: Results) -> TableExhibit:
         ]
         for criterion, block in data.groupby("criterion", sort=False)
     ]
-    table = Table(
+    table = TextTable(
         "How often each candidate is ranked first (and last), %",
         ["Ranked by", *results.lineup],
         rows,
@@ -168,14 +168,14 @@ def lineups(results: Results) -> list[TableExhibit]:
     anchor = results.accuracy.anchors[0]
     shown = paired[(paired["size"] == ALL) & (paired["against"] == anchor)]
     members = [f"{name}: {', '.join(each)}." for name, each in results.run.study.lineups.items()]
-    rate_table = Table(
+    rate_table = TextTable(
         "Rates in each lineup of candidates",
         ["Lineup", "Method", *_OVERALL],
         [[row["lineup"], row["method"], *_overall_cells(row)] for _, row in overall.iterrows()],
         " ".join(members),
         labels=2,
     )
-    difference_table = Table(
+    difference_table = TextTable(
         f"Paired differences from {anchor} in each lineup",
         ["Lineup", "Method", *(heading for heading, _, _ in _DIFFERENCES.values())],
         [[r["lineup"], r["method"], *_difference_cells(results, r)] for _, r in shown.iterrows()],

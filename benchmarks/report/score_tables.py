@@ -3,8 +3,8 @@
 from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import TRUTH
 from benchmarks.analysis.averages import averaged_rates
-from benchmarks.presentation.table import Cell, Table
-from benchmarks.report.exhibits import PERCENT, TableExhibit, in_paper, number, size_label
+from benchmarks.exhibits import PERCENT, TableExhibit, in_paper, number, size_label
+from surrokit.presentation.table import Cell, TextTable
 
 _R2, _SCORE = number("z.4f"), number(".4g")
 
@@ -28,7 +28,7 @@ def averaged(results: Results, end: str) -> TableExhibit:
         for method, block in data_with_lead.groupby("method", sort=False)
     ]
     title = f"How often averaged scores find the {end} model, %"
-    table = Table(
+    table = TextTable(
         in_paper(title, "table 8" if end == "best" else "table 9", results.run.study.claims),
         ["Method", *map(size_label, data["size"].unique())],
         rows,
@@ -54,7 +54,7 @@ def fixed_tables(results: Results) -> TableExhibit:
             labels = [""] * len(labels)
     header = [*(["Function"] if several else []), "Ranked by", "Size", "Best", "Worst"]
     title = f"Test R² and scores on {', '.join(functions)}"
-    table = Table(
+    table = TextTable(
         in_paper(title, "tables 11 to 13", results.run.study.claims),
         [*header, *results.lineup],
         rows,

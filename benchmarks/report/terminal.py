@@ -8,12 +8,14 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from benchmarks.analysis import Results
-from benchmarks.analysis.verdicts import Status, Verdict
-from benchmarks.presentation.table import Table, to_terminal
-from benchmarks.presentation.text import plain_text
-from benchmarks.report import model_tables, rate_tables, score_tables, verdict_text
+from benchmarks.engine.run import Run
+from benchmarks.paper import verdict_text
+from benchmarks.paper.claims import verdicts_on
+from benchmarks.paper.verdicts import Status, Verdict
+from benchmarks.report import model_tables, rate_tables, score_tables
 from benchmarks.report.answer import answer, scope_line
-from benchmarks.run import Run
+from surrokit.presentation.table import TextTable, to_terminal
+from surrokit.presentation.text import plain_text
 
 _MAX_RATE_ROWS = 16
 _COLOURS = {Status.SUPPORTED: "green", Status.CONTRADICTED: "red", Status.INCONCLUSIVE: "yellow"}
@@ -32,14 +34,14 @@ def print_results(results: Results) -> None:
     for table in _tables(results):
         console.print(to_terminal(table))
         console.print()
-    if results.verdicts:
-        console.print(_verdicts(results.verdicts))
+    if verdicts_on(results):
+        console.print(_verdicts(verdicts_on(results)))
         console.print()
     for paragraph in answer(results):
         console.print(Text(plain_text(paragraph)))
 
 
-def _tables(results: Results) -> Iterator[Table]:
+def _tables(results: Results) -> Iterator[TextTable]:
     if results.has_rates:
         yield rate_tables.rates(results, "best", _MAX_RATE_ROWS).table
         yield rate_tables.rates(results, "worst", _MAX_RATE_ROWS).table
@@ -55,7 +57,7 @@ def _tables(results: Results) -> Iterator[Table]:
         yield model_tables.failures(results).table
 
 
-def _without(table: Table, *columns: int) -> Table:
+def _without(table: TextTable, *columns: int) -> TextTable:
     kept = [column for column in range(len(table.header)) if column not in columns]
     rows = [[row[column] for column in kept] for row in table.rows]
     return replace(table, header=[table.header[column] for column in kept], rows=rows)

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.errors import InputError
 from surrobench.cli import design, predict, select, studies, suggest
+from surrokit.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.errors import InputError, unknown
 from surrobench.cli.shared import named_bounds
+from surrokit.errors import InputError, unknown
 
 ROWS_PER_INPUT = 10
 
@@ -27,9 +27,10 @@ def design(
 ) -> None:
     """Write a Latin hypercube for named bounds, as CSV."""
     import numpy as np
+    import pandas as pd
 
     from benchmarks.designs import latin_hypercube
-    from surrobench.tables import limits, write_csv
+    from surrokit.tables import limits, write_csv
 
     bounds = named_bounds(ranges)
     logged = _logged(log, bounds)
@@ -46,7 +47,7 @@ def design(
     scaled[logged] = np.log(box[logged])
     X = latin_hypercube(scaled, rows, seed)
     X[:, logged] = np.exp(X[:, logged])
-    write_csv(out, list(bounds), X.clip(*box.T))
+    write_csv(out, pd.DataFrame(X.clip(*box.T), columns=list(bounds)))
 
 
 def _logged(log: str, bounds: dict[str, tuple[float, float]]) -> list[bool]:

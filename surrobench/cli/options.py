@@ -40,7 +40,7 @@ Jobs = Annotated[
     int | None, typer.Option(metavar="J", help="The most processes.", show_default="one per core")
 ]
 
-# These are the fields of surrobench.tables.ReadOptions, in order.
+# These are the fields of surrokit.tables.ReadOptions, in order.
 Encoding = Annotated[str | None, _reading("NAME", "If not UTF-8, UTF-16 or Windows-1252.")]
 Sheet = Annotated[str | None, _reading("NAME", "The workbook's sheet, by name or position.")]
 Decimal = Annotated[str | None, _reading("MARK", "The decimal mark, . or , where it is unclear.")]

@@ -21,9 +21,9 @@ def predict(
     header: options.Header = None,
 ) -> None:
     """Predict every row of a table, as CSV on standard output."""
-    from surrobench.modelfile import load
-    from surrobench.tables import ReadOptions, read_blocks, standard_output
-    from surrobench.tables.predictions import write_predictions
+    from surrobench.model import load
+    from surrobench.model.predictions import write_predictions
+    from surrokit.tables import ReadOptions, read_blocks, standard_output
 
     reading = ReadOptions(encoding, sheet, decimal, missing, delimiter, header)
     fitted = load(model)

@@ -3,12 +3,17 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from surrobench.cli import options
 from surrobench.cli.shared import column_names, tell
+from surrokit.errors import InputError
+
+if TYPE_CHECKING:
+    from surrobench.selection.plan import Plan
 
 
 def select(
@@ -40,6 +45,9 @@ def select(
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Skip a candidate that takes longer.")
+    ] = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,
@@ -50,7 +58,7 @@ def select(
     """Compare surrogates on a table of runs, and say which to use."""
     from rich.console import Console
 
-    from surrobench.tables import ReadOptions, matching_runs, pick_columns, read_table
+    from surrokit.tables import ReadOptions, matching_runs, pick_columns, read_table
 
     reading = ReadOptions(encoding, sheet, decimal, missing, delimiter, header)
     source = read_table(table, reading)
@@ -61,16 +69,13 @@ def select(
         test_runs = matching_runs(read_table(test, reading), runs.inputs, list(runs.targets))
         tell(test_runs.notes)
 
-    from surrobench.selection import Options, carry_out, destinations, make_plans
+    from surrobench.selection import Options, carry_out, make_plans
 
     logged = column_names(source, log)
-    settings = Options(models, method, loss, logged, seed, jobs, "line", keep or ())
+    settings = Options(models, method, loss, logged, seed, jobs, "line", keep or (), timeout)
     plans = make_plans(runs, settings, test_runs)
-    if save:
-        destinations.check_storable(plans)
-    page = destinations.prepare_page(out) if out else None
-    if save:
-        destinations.check_model_path(save, page)
+    page = out / "report.html" if out else None
+    _check_destinations(plans, save, page)
 
     selection = carry_out(plans, progress=True)
     # The answer comes first, so that a full disk cannot cost it.
@@ -85,3 +90,28 @@ def select(
     if page:
         selection.write_page(page, table.name)
         typer.echo(f"wrote {page}", err=True)
+
+
+def _check_destinations(plans: list["Plan"], save: Path | None, page: Path | None) -> None:
+    """Refuse, before any work, files that cannot be written or would replace something else."""
+    from surrobench.model.archive import check_replaceable
+    from surrobench.selection.result import check_page_replaceable
+    from surrogates import is_storable
+
+    for recipe in (recipe for plan in plans for recipe in plan.candidates.values()):
+        if save and not is_storable(recipe.prototype()):
+            raise InputError(f"{recipe.label} cannot be saved: leave out --save or that candidate")
+    if page and save and page.resolve() == save.resolve():
+        raise InputError(f"--save and --out would both write {save}")
+    if save:
+        check_replaceable(save)
+    if page:
+        if page.parent.is_file():
+            raise InputError(f"--out needs a folder, and {page.parent} is a file")
+        check_page_replaceable(page)
+        page.parent.mkdir(parents=True, exist_ok=True)
+    for path in filter(None, [save, page]):
+        try:
+            TemporaryFile(dir=path.parent).close()
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from None

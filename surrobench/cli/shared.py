@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from benchmarks.errors import InputError
-from benchmarks.presentation.text import plain_text
+from surrokit.errors import InputError
+from surrokit.presentation.text import plain_text
 
 if TYPE_CHECKING:
-    from surrobench.tables import Table
+    from surrokit.tables import Table
 
 
 def tell(notes: Iterable[str]) -> None:
@@ -21,14 +21,14 @@ def tell(notes: Iterable[str]) -> None:
 
 def column_names(table: "Table", wanted: str | None) -> list[str]:
     """The names of the columns that the user listed, if any."""
-    from surrobench.tables import find_columns
+    from surrokit.tables import find_columns
 
     return [table.names[index] for index in find_columns(table, wanted)] if wanted else []
 
 
 def named_bounds(ranges: list[str]) -> dict[str, tuple[float, float]]:
     """Parse arguments of the form NAME=LOW:HIGH."""
-    from surrobench.tables.cells import is_word, tidy
+    from surrokit.tables.cells import is_word, tidy
 
     bounds = {}
     for text in ranges:

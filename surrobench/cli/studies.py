@@ -1,16 +1,12 @@
 """The commands for studies and plug-ins."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import benchmarks
-from benchmarks.errors import InputError
-from benchmarks.progress import note
-
-if TYPE_CHECKING:
-    from benchmarks.problems import RowPool
+from surrokit.progress import note
 
 Out = Annotated[
     Path | None,
@@ -54,7 +50,7 @@ def run(
     ] = False,
 ) -> None:
     """Run a study, or carry on where it stopped, and write its report."""
-    benchmarks.run_study(
+    done = benchmarks.run_study(
         study,
         out,
         repeats=repeats,
@@ -64,13 +60,15 @@ def run(
         retry_failed=retry_failed,
         in_process=in_process,
         summary=True,
-        read_table=read_pool,
     )
+    if any(len(rows) and (rows["failure"] != "").all() for rows in (done.fits, done.scores)):
+        note("error: every fit or every score failed. The reasons are under Failures")
+        raise typer.Exit(1)
 
 
 def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]) -> None:
     """Redraw a run's report, tables and figures from its stored rows."""
-    from benchmarks.run_folder import claimed
+    from benchmarks.engine.folder import claimed
 
     stored = benchmarks.load_run(folder)
     with claimed(folder):
@@ -102,41 +100,3 @@ def check(
         typer.echo(f"{finding.outcome:<6}{finding.subject}{detail}")
     if any(finding.outcome == "FAIL" for finding in findings):
         raise typer.Exit(1)
-
-
-def read_pool(
-    path: Path,
-    target: str,
-    inputs: str | list[str],
-    group: str | list[str] | None = None,
-    missing: str | list[str] | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    keep: float | list[float] | None = None,
-) -> "RowPool":
-    """Read a study's `table` entry as `select` would. These parameters are the entry's keys."""
-    import numpy as np
-
-    from surrobench.tables import ReadOptions, pick_columns, read_table
-    from surrobench.tables.failure_codes import refuse_failure_codes
-
-    sheet, encoding = (str(value) if value else None for value in (sheet, encoding))
-    table = read_table(path, ReadOptions(encoding, sheet, decimal, _texts(missing)))
-    runs = pick_columns(table, _texts(target), _texts(inputs), _texts(group))
-    if len(runs.targets) > 1:
-        raise InputError("it can have one target: give each of the others an entry of its own")
-    refuse_failure_codes(runs, [float(value) for value in _texts(keep) or ()], "line")
-    for text in runs.notes:
-        note(f"{path.name}: {text}")
-    [y] = runs.targets.values()
-    good = np.isfinite(y)
-    groups = None if runs.groups is None else runs.groups[good]
-    return benchmarks.RowPool(runs.X[good], y[good], groups)
-
-
-def _texts(value: object) -> list[str] | None:
-    """TOML gives a column's position, or a failure code, as a number."""
-    if value is None:
-        return None
-    return [str(item) for item in (value if isinstance(value, list) else [value])]

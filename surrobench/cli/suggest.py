@@ -34,7 +34,7 @@ def suggest(
     header: options.Header = None,
 ) -> None:
     """Propose the next runs, where the best model errs most, as CSV on standard output."""
-    from surrobench.tables import ReadOptions, pick_columns, read_table, write_csv
+    from surrokit.tables import ReadOptions, pick_columns, read_table, write_csv
 
     source = read_table(table, ReadOptions(encoding, sheet, decimal, missing, delimiter, header))
     made = pick_columns(source, target, inputs, command=("surrobench", "suggest"))
@@ -63,4 +63,4 @@ def suggest(
         else f"{name} is constant, so it has no errors to guide the runs"
         for name, ranking in selection.targets.items()
     )
-    write_csv(None, made.inputs, proposed.to_numpy())
+    write_csv(None, proposed)

@@ -1,13 +1,13 @@
-"""Choosing a surrogate for each response of a table.
+"""Choosing a surrogate for each response of a table. The modules, as the data flows:
 
-`plan` settles what to compare and refuses bad input before any fitting. `contest` compares the
-`candidates`, and gives the `records` that `wording`, `exhibits`, `page` and `serial` put into
-words, tables and JSON.
+`runs` takes arrays and frames, and `pattern` looks at their design. `plan` settles what to compare,
+and refuses bad input before any fit. `scoring` cross-validates, and `ranking` picks and fits the
+winner. `wording` and `exhibits` put its `records` into words, tables and figures, and `result`
+hands them over.
 """
 
-from surrobench.selection.api import carry_out, select
 from surrobench.selection.plan import Options, make_plans
 from surrobench.selection.records import Candidate, Ranking
-from surrobench.selection.result import Selection
+from surrobench.selection.result import Selection, carry_out, select
 
 __all__ = ["Candidate", "Options", "Ranking", "Selection", "carry_out", "make_plans", "select"]

@@ -1,22 +1,21 @@
-"""A ranking's tables, for the terminal and the page alike."""
+"""A ranking's tables and figures, and the page that holds them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-import numpy as np
-
-from benchmarks.presentation.table import Cell, Table
-from surrobench.selection import defaults
+from surrobench.selection.plan import is_wide
 from surrobench.selection.records import Candidate, Ranking
-from surrobench.selection.wording import amount, describe_folds, percent, share
+from surrobench.selection.wording import amount, answer, cautions, describe_folds, percent, share
+from surrokit.presentation.page import Block, Finding, Picture, Section, render_page
+from surrokit.presentation.table import Cell, TextTable
 
-WORST_ROWS = 8
+TITLE = "Which surrogate to use"
 MOST_INPUTS_SHOWN = 12
 
 
-def ranking_table(ranking: Ranking) -> Table:
+def ranking_table(ranking: Ranking) -> TextTable:
     """The candidates in order, then the mean."""
     plan = ranking.plan
-    loss = plan.methods.held_out.method.loss
+    loss = plan.method.loss
     columns: dict[str, Callable[[Candidate], str]] = {
         "RMSE": lambda each: amount(each.rmse),
         "Q²": lambda each: share(each.q2),
@@ -26,10 +25,10 @@ def ranking_table(ranking: Ranking) -> Table:
         written = percent if loss == "relative" else amount
         columns[f"mean {loss} error"] = lambda each: written(each.held_out.score)
         mean.append(written(plan.baseline.score))
-    if defaults.is_wide(plan.sample.y):
+    if is_wide(plan.sample.y):
         columns["median relative error"] = lambda each: percent(each.median_relative_error or 0)
-    if ranker := plan.methods.ranker:
-        columns[f"{ranker.name} score"] = lambda each: amount(each.score)
+    if ranker := plan.ranker:
+        columns[f"{ranker.label} score"] = lambda each: amount(each.score)
     if any(each.probability_best is not None for each in ranking.candidates):
         columns["probability best"] = lambda each: f"{each.probability_best:.0%}"
 
@@ -43,17 +42,10 @@ def ranking_table(ranking: Ranking) -> Table:
     mean += [""] * (len(columns) - len(mean))
     rows.append([Cell(text, italic=True) for text in ("mean", "baseline", *mean)])
     title = f"{plan.target}: {len(plan.sample.y):,} rows, {describe_folds(plan)}"
-    return Table(title, ["model", "standing", *columns], rows, labels=2)
+    return TextTable(title, ["model", "standing", *columns], rows, labels=2)
 
 
-def worst_rows(ranking: Ranking) -> np.ndarray:
-    """The rows of the sample with the largest held-out losses, worst first."""
-    assert ranking.winner is not None
-    losses = ranking.winner.held_out.losses
-    return np.argsort(-losses, kind="stable")[: min(WORST_ROWS, np.isfinite(losses).sum())]
-
-
-def worst_table(ranking: Ranking) -> Table:
+def worst_table(ranking: Ranking) -> TextTable:
     """The worst-predicted runs, with their place in the user's table."""
     plan, residuals = ranking.plan, ranking.residuals
     inputs = plan.runs.inputs if len(plan.runs.inputs) <= MOST_INPUTS_SHOWN else ()
@@ -65,11 +57,51 @@ def worst_table(ranking: Ranking) -> Table:
             amount(residuals[row]),
             *(f"{value:.6g}" for value in X[row, : len(inputs)]),
         ]
-        for row in worst_rows(ranking)
+        for row in ranking.worst_rows
     ]
-    return Table(
+    return TextTable(
         "Worst-predicted rows",
         [plan.options.row_word, "actual", "predicted", "residual", *inputs],
         rows,
         "Check these runs for errors. If they are sound, more runs near them should help most.",
     )
+
+
+def render(rankings: Sequence[Ranking], notes: Sequence[str], source: str) -> str:
+    """Return a self-contained page that opens with each response's verdict."""
+    answers = [answer(ranking) for ranking in rankings]
+    if len(rankings) == 1:
+        opening, answers = answers[0], [[]]
+    else:
+        opening = [f"Each of the {len(rankings)} responses is ranked on its own."]
+        opening += [lines[0] for lines in answers]
+    sections = [
+        Section(ranking.plan.target, [*lines, *_evidence(ranking)])
+        for ranking, lines in zip(rankings, answers, strict=True)
+    ]
+    inputs = f"Inputs: {', '.join(rankings[0].plan.runs.inputs)}."
+    return render_page(TITLE, opening, [*sections, Section("The runs", [inputs, *notes])], source)
+
+
+def _evidence(ranking: Ranking) -> list[Block]:
+    from surrobench.selection.figures import held_out_figure, test_figure
+    from surrokit.presentation.style import to_png
+
+    remarks: list[Block] = [Finding("note", "neutral", line) for line in cautions(ranking)]
+    if ranking.winner is None:
+        return remarks
+    word = ranking.plan.options.row_word
+    blocks = [
+        ranking_table(ranking),
+        *remarks,
+        Picture(
+            f"{ranking.best} on held-out rows",
+            to_png(held_out_figure(ranking)),
+            f"Each run is predicted by a fit that never saw it. The worst show their {word}.",
+        ),
+        worst_table(ranking),
+    ]
+    if ranking.test and len(ranking.test.actual):
+        png = to_png(test_figure(ranking.plan.target, ranking.test))
+        blocks.append(Picture(f"{ranking.best} on the test rows", png))
+    return blocks

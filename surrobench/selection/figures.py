@@ -6,11 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from benchmarks.presentation.style import COLOURS, MUTED, new_figure, styled
-from benchmarks.presentation.text import figure_text
-from surrobench.selection import defaults
-from surrobench.selection.exhibits import worst_rows
+from surrobench.selection.plan import is_wide
 from surrobench.selection.records import Ranking, TestResult
+from surrokit.presentation.style import COLOURS, MUTED, new_figure, styled
+from surrokit.presentation.text import figure_text
 
 LABELLED_ROWS = 3
 
@@ -25,7 +24,7 @@ def held_out_figure(ranking: Ranking) -> Figure:
     _dots(left, actual, predicted, COLOURS[0])
     _dots(right, predicted, residuals, COLOURS[0])
     _frame(left, right, plan.target, actual, predicted)
-    for row in worst_rows(ranking)[:LABELLED_ROWS]:
+    for row in ranking.worst_rows[:LABELLED_ROWS]:
         point = (predicted[row], residuals[row])
         right.annotate(str(plan.lines[row]), point, (4, 2), textcoords="offset points", size=7.5)
     return figure
@@ -52,7 +51,7 @@ def _dots(axes: Axes, x: np.ndarray, y: np.ndarray, colour: str, label: str | No
 
 
 def _frame(left: Axes, right: Axes, target: str, actual: np.ndarray, predicted: np.ndarray) -> None:
-    if defaults.is_wide(actual) and np.nanmin(predicted) > 0:
+    if is_wide(actual) and np.nanmin(predicted) > 0:
         left.set(xscale="log", yscale="log")
         right.set(xscale="log")
     ends = [np.nanmin([actual, predicted]), np.nanmax([actual, predicted])]

@@ -1,13 +1,16 @@
 """The outcome of one response's comparison."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from cvmethods import HeldOutScore
 from surrobench.model import Response
 from surrobench.selection.plan import Plan
-from surrobench.selection.standing import Standing
+
+WORST_ROWS = 8
+Standing = Literal["winner", "better", "tied", "worse"]
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,12 @@ class Ranking:
         """Each good run's value minus the winner's held-out prediction; nan if it has none."""
         score = self.winner.held_out if self.winner else self.plan.baseline
         return self.plan.sample.y - score.predictions
+
+    @property
+    def worst_rows(self) -> np.ndarray:
+        """The few rows of the sample with the winner's largest held-out losses, worst first."""
+        losses = self.winner.held_out.losses if self.winner else np.empty(0)
+        return np.argsort(-losses, kind="stable")[: min(WORST_ROWS, np.isfinite(losses).sum())]
 
     def named(self, standing: Standing) -> list[str]:
         """The names of the candidates with this standing."""

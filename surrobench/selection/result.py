@@ -1,7 +1,10 @@
-"""What `select` returns."""
+"""`select`, and what it returns."""
 
 import io
+import math
 import os
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,16 +13,20 @@ import numpy as np
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from benchmarks.errors import InputError, unknown
-from benchmarks.files import atomic_write
-from benchmarks.presentation.table import to_terminal
-from benchmarks.presentation.text import plain_text
+from cvmethods import HeldOutScore
 from surrobench.model import Model
-from surrobench.selection.destinations import check_page_replaceable
-from surrobench.selection.exhibits import ranking_table
-from surrobench.selection.records import Ranking
-from surrobench.selection.serial import as_data
+from surrobench.selection.exhibits import TITLE, ranking_table, render
+from surrobench.selection.plan import Models, Options, Plan, make_plans
+from surrobench.selection.ranking import rank
+from surrobench.selection.records import Candidate, Ranking, Rescoring
+from surrobench.selection.runs import as_runs, as_test_runs
+from surrobench.selection.scoring import pool_for
 from surrobench.selection.wording import answer, cautions
+from surrokit.errors import InputError, unknown
+from surrokit.files import atomic_write
+from surrokit.presentation.table import to_terminal
+from surrokit.presentation.text import plain_text
+from surrokit.progress import progress_bar
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,13 +66,11 @@ class Selection:
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `select --json` prints."""
-        targets = {target: as_data(ranking) for target, ranking in self.targets.items()}
+        targets = {target: _as_data(ranking) for target, ranking in self.targets.items()}
         return {"targets": targets, "notes": list(self.notes)}
 
     def write_page(self, path: str | os.PathLike[str], source: str = "") -> None:
         """Write the answer and its plots as one HTML file. `source` says what the runs are."""
-        from surrobench.selection.page import render
-
         check_page_replaceable(Path(path))
         page = render(list(self.targets.values()), self.notes, source)
         with atomic_write(path) as file:
@@ -87,3 +92,137 @@ class Selection:
         Console(file=text, width=100, color_system=None, force_jupyter=False).print(self)
         lines = [*self.notes, *text.getvalue().splitlines()]
         return "\n".join(line.rstrip() for line in lines)
+
+
+def select(
+    X: Any,
+    y: Any,
+    *,
+    models: Models = None,
+    method: Any = None,
+    loss: str | None = None,
+    groups: Any = None,
+    log: str | Sequence[str] = (),
+    keep: Sequence[float] = (),
+    test: tuple[Any, Any] | None = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    timeout: float | None = None,
+    progress: bool = False,
+) -> Selection:
+    """Compare surrogates on the same held-out rows, and fit the winner to all rows.
+
+    Args:
+        X: The inputs: a data frame, or an array of shape (n, d) with columns x1, x2, ...
+        y: One response of shape (n,), or several as a frame, a dict or an array. A nan marks a
+            failed run, which is dropped for that response alone.
+        models: Names or unfitted regressors, in a list or in a dict by label.
+        method: A name, a method of `cvmethods` or a scikit-learn splitter. By default,
+            leave-one-out for a small table and shuffled K-fold for a larger one.
+        loss: "squared" (the default), "absolute" or "relative".
+        groups: A label for each row. Rows that share one are held out together.
+        log: The inputs and responses whose logarithm the models should see.
+        keep: Responses that are true values, though they look like failure codes, such as 9999.
+        test: Further runs, (X, y), on which the winner is scored once.
+        seed: Fixes the folds, and the draws of models and methods that are given by name.
+        n_jobs: The most processes to use; by default, one for each core.
+        timeout: The seconds allowed for a candidate's cross-validation, or for its fit.
+        progress: Whether to show a bar on standard error.
+
+    Raises:
+        InputError: A ValueError that names what is wrong with the data or the settings.
+    """
+    runs = as_runs(X, y, groups)
+    test_runs = None if test is None else as_test_runs(*test, runs)
+    logged = [log] if isinstance(log, str) else log
+    options = Options(models, method, loss, logged, seed, n_jobs, keep=keep, timeout=timeout)
+    return carry_out(make_plans(runs, options, test_runs), progress)
+
+
+def carry_out(plans: Sequence[Plan], progress: bool = False) -> Selection:
+    """Rank each response as planned."""
+    steps = sum(len(plan.candidates) for plan in plans)
+    with (
+        closing(pool_for(plans)) as pool,
+        progress_bar("Comparing models", steps, progress) as advance,
+    ):
+        targets = {plan.target: rank(plan, pool, advance) for plan in plans}
+    runs, test = plans[0].runs, plans[0].test
+    return Selection(targets, runs.notes + (test.notes if test else ()))
+
+
+def check_page_replaceable(path: Path) -> None:
+    """Refuse a path that holds anything but an earlier page, or an empty file."""
+    if not path.exists():
+        return
+    if path.is_file():
+        with path.open("rb") as file:
+            if not (start := file.read(2_000)) or f"<title>{TITLE}</title>".encode() in start:
+                return
+    raise InputError(f"{path} was not written by select, so it is kept: choose another name")
+
+
+def _as_data(ranking: Ranking) -> dict[str, Any]:
+    """One entry of `select --json`."""
+    plan = ranking.plan
+    data = {
+        "rows": len(plan.sample.y),
+        "inputs": list(plan.runs.inputs),
+        "best": ranking.best,
+        "models": [_model(each) for each in ranking.candidates],
+        "skipped": ranking.skipped,
+        "method": (plan.ranker or plan.held_out).label,
+        "errors_from": plan.held_out.label,
+        "loss": plan.method.loss,
+        "baseline": _errors(plan.baseline),
+        "beats_mean": ranking.beats_mean,
+        "failed_rows": plan.runs.lines[~plan.good].tolist(),
+        "worst_rows": plan.lines[ranking.worst_rows].tolist(),
+        "answer": answer(ranking),
+        "notes": cautions(ranking),
+    }
+    if (sweeps := plan.pattern.sweeps) and ranking.on_sweeps:
+        swept = plan.runs.inputs[sweeps.column]
+        data["sweeps"] = {"input": swept, "groups": sweeps.count}
+        if own := ranking.on_sweeps.scores.get(ranking.fitted.surrogate):
+            data["sweeps"] |= _errors(own)
+        data["sweeps"] |= _rescoring(ranking.on_sweeps)
+    if outlier := ranking.outlier:
+        data["outlier"] = {"row": int(plan.lines[outlier.row]), **_rescoring(outlier.without)}
+    if test := ranking.test:
+        data["test"] = {
+            "rows": len(test.actual),
+            "outside": int(test.outside.sum()),
+            "repeated": test.repeated,
+            **_numbers(rmse=test.rmse, r2=test.r2, rmse_inside=test.rmse_inside),
+        }
+    return data
+
+
+def _rescoring(found: Rescoring) -> dict[str, Any]:
+    order = sorted(found.scores, key=lambda name: found.scores[name].score)
+    return {"best": found.best, "models": [{"name": n, **_errors(found.scores[n])} for n in order]}
+
+
+def _model(each: Candidate) -> dict[str, Any]:
+    return {
+        "name": each.name,
+        **_errors(each.held_out),
+        "standing": each.standing,
+        **_numbers(
+            score=each.score,
+            median_relative_error=each.median_relative_error,
+            probability_best=each.probability_best,
+        ),
+    }
+
+
+def _errors(score: HeldOutScore) -> dict[str, float | None]:
+    return _numbers(rmse=score.rmse, q2=score.q2)
+
+
+def _numbers(**values: float | None) -> dict[str, float | None]:
+    return {
+        key: float(value) if value is not None and math.isfinite(value) else None
+        for key, value in values.items()
+    }

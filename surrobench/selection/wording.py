@@ -7,10 +7,13 @@ import numpy as np
 import cvmethods
 from cvmethods.choice import SKILFUL
 from cvmethods.clusters import Clusters
-from surrobench.selection import defaults
-from surrobench.selection.plan import Plan
+from surrobench.selection.plan import Plan, is_wide
 from surrobench.selection.records import Candidate, Ranking, TestResult
-from surrobench.tables.table import line_list, listing
+from surrokit.tables.table import line_list, listing
+
+FEW_LEVELS = 3
+AMPLE_POINTS = 10
+AMPLE_POINTS_PER_INPUT = 5
 
 
 def amount(value: float) -> str:
@@ -34,7 +37,7 @@ def percent(value: float) -> str:
 
 def describe_folds(plan: Plan) -> str:
     """How the errors were measured."""
-    name, method = plan.methods.held_out.name, plan.methods.held_out.method
+    name, method = plan.held_out.label, plan.method
     if isinstance(method, cvmethods.LeaveOneOut):
         return f"leave-one-{'' if plan.sample.groups is None else 'group-'}out cross-validation"
     folds = len(method.folds(plan.sample))
@@ -99,13 +102,13 @@ def _verdict(ranking: Ranking, winner: Candidate) -> Iterator[str]:
 
 
 def _blind_spots(ranking: Ranking, winner: Candidate) -> Iterator[str]:
-    structure = ranking.plan.structure
-    if structure.one_at_a_time:
+    pattern = ranking.plan.pattern
+    if pattern.one_at_a_time:
         yield (
             "The runs vary one input at a time, so the design cannot show interactions. Where two "
             "inputs change together, the error may be far larger than it is here."
         )
-    sweeps, found = structure.sweeps, ranking.on_sweeps
+    sweeps, found = pattern.sweeps, ranking.on_sweeps
     if sweeps and found:
         swept, best = ranking.plan.runs.inputs[sweeps.column], found.scores[found.best]
         text = (
@@ -123,12 +126,12 @@ def _blind_spots(ranking: Ranking, winner: Candidate) -> Iterator[str]:
 
 
 def _ranked_by(plan: Plan) -> Iterator[str]:
-    if ranker := plan.methods.ranker:
+    if ranker := plan.ranker:
         yield (
-            f"The ranking is by {ranker.name}, whose score is not a prediction error. "
+            f"The ranking is by {ranker.label}, whose score is not a prediction error. "
             f"RMSE and Q² come from {describe_folds(plan)}."
         )
-    if judges := plan.methods.set_aside:
+    if judges := plan.set_aside:
         others = ",".join(name for name in plan.candidates if name not in judges)
         yield (
             f"The reference method was not used, as {listing(judges)} would be judged by its "
@@ -141,7 +144,7 @@ def _rivals(ranking: Ranking, winner: Candidate) -> Iterator[str]:
     if len(ranking.candidates) == 1:
         return
     if (lowest := ranking.candidates[0]) is not winner:
-        is_planned = ranking.plan.structure.for_quadratic
+        is_planned = ranking.plan.pattern.for_quadratic
         merit = "this design was made for" if is_planned else "averages many models"
         yield (
             f"{lowest.name} scored lower (RMSE {amount(lowest.rmse)}), but by under 15% and within "
@@ -191,13 +194,13 @@ def cautions(ranking: Ranking) -> list[str]:
 
 def _design(plan: Plan) -> Iterator[str]:
     levels, inputs, clusters = (
-        plan.structure.levels,
+        plan.pattern.levels,
         np.array(plan.runs.inputs),
         plan.sample.clusters,
     )
     assert clusters is not None
     varying, distinct = int(np.count_nonzero(levels > 1)), clusters.points.max() + 1
-    ample = max(defaults.AMPLE_POINTS, defaults.AMPLE_POINTS_PER_INPUT * varying)
+    ample = max(AMPLE_POINTS, AMPLE_POINTS_PER_INPUT * varying)
     if distinct < ample:
         yield (
             f"{distinct} distinct points are few for {varying} input{'s' * (varying > 1)}"
@@ -208,7 +211,7 @@ def _design(plan: Plan) -> Iterator[str]:
             "These inputs never vary, so the model knows nothing of their effect: "
             f"{listing(inputs[levels == 1])}."
         )
-    if (few := (levels > 1) & (levels <= defaults.FEW_LEVELS)).any():
+    if (few := (levels > 1) & (levels <= FEW_LEVELS)).any():
         yield (
             "These inputs were run at two or three levels only. The runs cannot show waves or "
             f"peaks between the levels, and nor can the stated error: {listing(inputs[few])}."
@@ -240,7 +243,7 @@ def _repeats(plan: Plan, clusters: Clusters) -> str:
 
 def _wide(plan: Plan, winner: Candidate) -> Iterator[str]:
     y = plan.sample.y
-    if defaults.is_wide(y) and winner.median_relative_error is not None:
+    if is_wide(y) and winner.median_relative_error is not None:
         text = (
             f"The response spans {np.log10(y.max()) - np.log10(y.min()):.1f} decades, and RMSE "
             f"and Q² see mostly its large values. The median relative error of {winner.name} is "
@@ -248,6 +251,6 @@ def _wide(plan: Plan, winner: Candidate) -> Iterator[str]:
         )
         if negative := np.count_nonzero(winner.held_out.predictions <= 0):
             text += f", and {negative:,} of its held-out predictions are not positive"
-        if plan.methods.held_out.method.loss != "relative":
+        if plan.method.loss != "relative":
             text += ". If small values matter, rank with --loss relative"
         yield f"{text}."

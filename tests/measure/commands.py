@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 
-from surrobench.selection.defaults import CANDIDATES
+from surrobench.selection.plan import CANDIDATES
 
 COLUMNS = ["--target", "y", "--inputs", "rest"]
 PREDICTING_SIZE = (500, 8)

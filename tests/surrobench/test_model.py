@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
 
-from benchmarks.errors import InputError
-from surrobench.model import Model, Response, take_logs
-from surrobench.modelfile import load
+from surrobench.model import Model, Response, load, take_logs
 from surrogates import PRS, Kriging, LogInputs
+from surrokit.errors import InputError
 
 FIXTURE = Path(__file__).parent / "fixtures" / "model-format-1.zip"
 INPUTS = ("gap", "load")
@@ -96,7 +95,7 @@ def test_a_new_process_predicts_identically(model, tmp_path):
     model.save(tmp_path / "model")
     np.save(tmp_path / "queries.npy", QUERIES)
     script = (
-        "import numpy as np; from surrobench.modelfile import load;"
+        "import numpy as np; from surrobench.model import load;"
         "p = load('model').assess(np.load('queries.npy'));"
         "np.save('out.npy', [p['exact'].mean, p['wavy'].mean, p['wavy'].std])"
     )

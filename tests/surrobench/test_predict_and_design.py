@@ -89,7 +89,7 @@ def test_bad_input_is_one_message(predict, run):
 
 
 def test_blocks_join_up(predict, monkeypatch):
-    monkeypatch.setattr("surrobench.tables.reader.BLOCK_CELLS", 100)
+    monkeypatch.setattr("surrokit.tables.reader.BLOCK_CELLS", 100)
     rows, _ = predict("a,b\n" + "".join(f"{a},0\n" for a in range(400)))
     assert_allclose(column(rows, "y"), np.arange(400), atol=1e-6)
 

@@ -1,6 +1,8 @@
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +58,23 @@ def test_the_example_plug_ins_run_from_another_folder(command, no_drawing):
     assert err.endswith("Wrote runs/plug-ins/report.html\n")
     assert len(run.scores) == 2 * 2 * 2 * 4 * 2
     assert {*run.fits.failure, *run.scores.failure} == {""}
+
+
+def test_a_study_in_which_everything_fails_does_not_succeed(command, tmp_path):
+    (tmp_path / "bad.toml").write_text(
+        'functions = ["forrester"]\nsurrogates = ["log-prs"]\nsizes = [30]'
+    )
+    status, _, err = command("run", "bad.toml", "--repeats", 1, "--in-process")
+    assert status == 1
+    assert "every fit" in err
+
+
+def test_a_format_1_store_is_carried_on_and_keeps_its_rows(command, tmp_path, no_drawing):
+    shutil.copytree(ROOT / "tests/benchmarks/fixtures/format-1", tmp_path / "old")
+    stored = len(benchmarks.load_run("old").scores)
+    assert command("run", EXAMPLES / "plug-ins.toml", "--out", "old", "--in-process")[0] == 0
+    with closing(sqlite3.connect("old/run.sqlite")) as db:
+        assert db.execute("SELECT count(*) FROM scores").fetchone() == (2 * stored,)
 
 
 def test_check_exits_by_its_findings(command, tmp_path):

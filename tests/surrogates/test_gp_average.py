@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from surrogates import GPAverage, Kriging, freeze
-from surrogates.composite import CompositeBasis, terms
-from surrogates.expansion import Expansion
-from surrogates.warp import InverseWarp, warp
+from surrogates.gp.composite import CompositeBasis, terms
+from surrogates.gp.warp import InverseWarp, warp
+from surrogates.kernel.expansion import Expansion
 
 RNG = np.random.default_rng(0)
 X, QUERIES = RNG.random((40, 5)), RNG.random((500, 5))

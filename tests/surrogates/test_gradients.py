@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from surrogates.kriging_search import KrigingSearch
-from surrogates.posterior import Posterior
+from surrogates.gp.kriging_search import KrigingSearch
+from surrogates.gp.posterior import Posterior
 
 
 def assert_gradient(objective, x):

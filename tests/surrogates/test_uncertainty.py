@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from surrogates import PRS, RBF, GPAverage, Kriging, LogInputs, LogResponse
-from surrogates.warp import InverseWarp
+from surrogates.gp.warp import InverseWarp
 
 UNIT = [[0, 1]] * 2
 PROBABILISTIC = [Kriging(), Kriging("matern52", "auto"), GPAverage()]

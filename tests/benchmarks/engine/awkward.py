@@ -30,6 +30,8 @@ class Faulty(BaseEstimator):
                 sys.exit(3)
             case "die":
                 os._exit(9)
+            case "hang":
+                time.sleep(600)
             case "litter":
                 print("litter")
                 warnings.warn("litter", stacklevel=1)
@@ -105,6 +107,7 @@ class Waves:
         self.calls += 1
         os.write(1, b"litter")
         if self.calls > 4 and self.take("die"):
+            os.kill(os.getppid(), 9)  # the Dask worker that this process serves
             os._exit(9)
         if self.calls > 4 and self.take("hang"):
             time.sleep(60)

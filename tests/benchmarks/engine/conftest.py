@@ -53,8 +53,8 @@ def run(study_file, tmp_path):
 @pytest.fixture
 def computed(monkeypatch):
     """Collects the rows that are added to any store."""
-    from benchmarks.rows import Rows
-    from benchmarks.store import Store
+    from benchmarks.engine.rows import Rows
+    from benchmarks.engine.store import Store
 
     rows, add = Rows(), Store.add
     monkeypatch.setattr(Store, "add", lambda store, new: (rows.extend(new), add(store, new)))

@@ -3,15 +3,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks import InputError, catalog, registry
+from benchmarks import InputError, registry
 from benchmarks.conformance import check_surrogate
+from surrokit.recipes import catalog
 
 AWKWARD = Path(__file__).with_name("awkward.py")
 X = np.random.default_rng(0).random((12, 2))
 y = np.exp(X.sum(axis=1))
 
 
-@pytest.mark.parametrize("name", [*catalog.SURROGATES, "log-prs", "smt:QP"])
+@pytest.mark.parametrize("name", [*catalog.SURROGATES, "log-prs", "smt:QP", "smt:RMTB", "smt:RMTC"])
 def test_every_surrogate_name_gives_a_model_that_fits(name):
     assert registry.surrogate(name).fit(X, y).score(X, y) > 0.9
 
@@ -38,6 +39,10 @@ def test_smt_options_are_kept_and_checked():
     assert registry.surrogate("smt:KRG", corr="matern52").model.options["corr"] == "matern52"
     with pytest.raises(InputError, match="did you mean 'corr'"):
         registry.surrogate("smt:KRG", cor="matern52")
+
+
+def test_smt_s_sparse_process_needs_no_options():
+    assert np.isfinite(registry.surrogate("smt:SGP", n_start=1).fit(X[:8], y[:8]).predict(X)).all()
 
 
 def test_an_entry_point_is_a_name(tmp_path, monkeypatch):

@@ -1,3 +1,4 @@
+import errno
 import os
 import sqlite3
 from contextlib import closing
@@ -5,9 +6,10 @@ from contextlib import closing
 import pytest
 from pandas.testing import assert_frame_equal
 
-from benchmarks import InputError, load_run, parts, run_study
-from benchmarks.run_folder import claimed
-from benchmarks.store import Store
+from benchmarks import InputError, load_run, run_study
+from benchmarks.engine import folder, plan
+from benchmarks.engine.folder import claimed
+from benchmarks.engine.store import Store
 
 
 def counts(rows):
@@ -18,8 +20,8 @@ def counts(rows):
     return found
 
 
-def execute(folder, statement):
-    with closing(sqlite3.connect(folder / "run.sqlite", isolation_level=None)) as db:
+def execute(out, statement):
+    with closing(sqlite3.connect(out / "run.sqlite", isolation_level=None)) as db:
         db.execute(statement)
 
 
@@ -70,11 +72,75 @@ def test_an_edit_to_a_plug_in_or_its_neighbour_sets_its_rows_aside(run, tmp_path
 
 def test_a_change_to_our_own_code_sets_rows_aside(run, computed, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setitem(parts._OUR_CODE, "method", ("algebra",))
-    for text, new_rows in [("", (4, 4)), ("", (0, 0)), ("# edited", (0, 4))]:
+    monkeypatch.setattr(plan, "_NUMERICAL_CODE", ("algebra",))
+    monkeypatch.setattr(plan, "environment", plan.environment.__wrapped__)
+    for text, new_rows in [("", (4, 4)), ("", (0, 0)), ("# edited", (4, 4))]:
         (tmp_path / "algebra.py").write_text(text)
         run("out")
         assert counts(computed) == new_rows
+
+
+READS_DATA = """
+from pathlib import Path
+from cvmethods import KFold
+from surrogates import PRS
+NUMBER = int(Path(__file__).with_name("number.txt").read_text())
+model, method = PRS(NUMBER), KFold(NUMBER + 1)
+def function(X):
+    return X[:, 0] ** (NUMBER + 2)
+function.bounds = [(0, 1)]
+"""
+
+
+@pytest.mark.parametrize(
+    ("keys", "stale"),
+    [
+        ({"surrogates": ["mine.py:model", "prs"]}, (2, 2)),
+        ({"methods": ["mine.py:method", "loo"]}, (0, 4)),
+        ({"functions": ["mine.py:function", "branin"]}, (4, 4)),
+    ],
+)
+def test_a_changed_data_file_sets_rows_aside_and_a_comment_does_not(
+    run, computed, tmp_path, keys, stale
+):
+    (tmp_path / "mine.py").write_text(READS_DATA)
+    (tmp_path / "number.txt").write_text("1")
+    run("out", **keys)
+    counts(computed)
+    (tmp_path / "mine.py").write_text("# A remark.\n" + READS_DATA)
+    run("out", **keys)
+    assert counts(computed) == (0, 0)
+    (tmp_path / "number.txt").write_text("2")
+    resumed = run("out", **keys)
+    assert counts(computed) == stale
+    assert resumed.scores.score.tolist() == run(**keys).scores.score.tolist()
+
+
+def test_a_model_that_is_not_repeatable_still_resumes(run, computed, capsys):
+    for _ in range(2):
+        counts(computed)
+        run("out", surrogates=[{"use": "awkward.py:Faulty", "fault": "unseeded"}])
+    assert counts(computed) == (0, 0)
+    assert "not repeatable" in capsys.readouterr().err
+
+
+def test_two_studies_of_one_name_get_a_folder_each(study_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, function in [("a", "branin"), ("b", "forrester"), ("a", "currin")]:
+        (tmp_path / name).mkdir(exist_ok=True)
+        study_file(functions=[function]).replace(tmp_path / name / "study.toml")
+        run_study(f"{name}/study.toml", in_process=True, report=False)
+    found = {each.name: {*load_run(each).fits.function} for each in tmp_path.glob("runs/*")}
+    assert found == {"study": {"currin"}, "study-2": {"forrester"}}
+
+
+def test_a_disk_without_locks_is_named(run, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(folder.FileLock, "acquire", refuse)
+    with pytest.raises(InputError, match="without file locks"):
+        run("out")
 
 
 def test_failures_are_kept_unless_asked_for_again(run, computed, tmp_path):
@@ -122,7 +188,7 @@ def test_a_cut_off_store_is_refused_and_left_as_it_is(run, tmp_path, kept):
 
 @pytest.mark.parametrize(
     ("pragma", "message"),
-    [("user_version = 2", "upgrade"), ("application_id = 1", "not a surrobench store")],
+    [("user_version = 3", "upgrade"), ("application_id = 1", "not a surrobench store")],
 )
 def test_another_format_is_refused(run, tmp_path, pragma, message):
     run("out")
@@ -134,7 +200,7 @@ def test_another_format_is_refused(run, tmp_path, pragma, message):
 def test_a_full_disk_is_named_and_loses_nothing(run, tmp_path, monkeypatch):
     before, begin = run("out"), Store.begin
     monkeypatch.setattr(
-        Store, "begin", lambda s, plan: (begin(s, plan), s._db.execute("PRAGMA max_page_count = 1"))
+        Store, "begin", lambda s, new: (begin(s, new), s._db.execute("PRAGMA max_page_count = 1"))
     )
     with pytest.raises(InputError, match="disk is full"):
         run("out", repeats=40)

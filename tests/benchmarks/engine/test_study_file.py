@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks import InputError, run_study
-from benchmarks.plan import plan_study
-from benchmarks.study import bundled_studies, find_study, read_study
+from benchmarks.engine.plan import plan_study
+from benchmarks.engine.study import bundled_studies, find_study, read_study
 
 REFUSALS = [
     ({"repeat": 3}, "did you mean 'repeats'"),
@@ -42,6 +42,7 @@ REFUSALS = [
     ({"repeats": 0}, "from 1 to 1,000,000"),
     ({"noise": -0.1}, "at least 0"),
     ({"sizes": [5, 5]}, "5 appears 2 times"),
+    ({"timeout": 0}, "positive number of seconds"),
     ({"sizes": [2.5]}, "whole number"),
     ({"sizes": [10**12]}, "from 2 to 100,000"),
     ({"sizes": [40_000]}, "'rbf-tps' cannot serve"),

@@ -4,9 +4,9 @@ from pandas.testing import assert_frame_equal
 from sklearn.metrics import r2_score
 
 import testfunctions
-from benchmarks import print_summary
-from benchmarks.plan import plan_study
-from benchmarks.study import read_study
+from benchmarks import print_summary, run_study
+from benchmarks.engine.plan import plan_study
+from benchmarks.engine.study import read_study
 from cvmethods import LeaveOneOut
 from surrogates import Kriging
 
@@ -152,3 +152,42 @@ def test_a_method_that_miscounts_fails_alone(run):
 def test_a_failing_function_is_recorded_and_the_run_goes_on(run, fault, reason):
     fits = run(functions=[{"use": "awkward.py:Line", "fault": fault}, "branin"]).fits
     assert fits.failure.str.contains(reason).tolist() == [True] * 4 + [False] * 4
+
+
+def test_smt_and_nested_estimators_are_seeded(run, tmp_path):
+    (tmp_path / "random_step.py").write_text(
+        "from sklearn.kernel_approximation import RBFSampler\n"
+        "from sklearn.linear_model import Ridge\n"
+        "from sklearn.pipeline import make_pipeline\n"
+        "model = make_pipeline(RBFSampler(), Ridge())"
+    )
+    models = [{"use": "smt:GENN", "num_iterations": 5}, "random_step.py:model"]
+    first, second = (run(surrogates=models, repeats=1) for _ in range(2))
+    assert first.fits.test_r2.tolist() == second.fits.test_r2.tolist()
+    assert first.scores.score.tolist() == second.scores.score.tolist()
+
+
+@pytest.mark.parametrize("in_process", [True, False])
+def test_a_dict_of_live_objects_is_a_study(run, tmp_path, computed, in_process):
+    def branin(X):
+        return testfunctions.get("branin")(X)
+
+    class Mine(Kriging):
+        pass
+
+    branin.bounds = testfunctions.get("branin").bounds
+    keys = {"sizes": [5], "repeats": 2, "test_size": 50}
+    study = {"functions": [branin], "surrogates": {"mine": Mine()}, "methods": [LeaveOneOut()]}
+    live = run_study(study | keys, tmp_path / "live", jobs=1, in_process=in_process, report=False)
+    assert [entry.label for entry in (*live.study.surrogates, *live.study.methods)] == [
+        "mine",
+        "LeaveOneOut",
+    ]
+    assert live.scores.score.tolist() == run(surrogates=["kriging"]).scores.score.tolist()
+
+
+def test_a_live_object_keeps_its_rows_until_it_changes(tmp_path, computed):
+    for theta, total in [(1.0, 1), (1.0, 1), (2.0, 2)]:
+        study = {"functions": ["branin"], "surrogates": [Kriging(theta=theta)], "sizes": [5]}
+        run_study(study, tmp_path / "out", repeats=1, in_process=True, report=False)
+        assert len(computed.fits) == total

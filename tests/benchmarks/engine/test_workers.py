@@ -6,16 +6,19 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 
+import cloudpickle
 import psutil
 import pytest
 from distributed import LocalCluster
 from threadpoolctl import threadpool_limits
 
-from benchmarks import InputError, cluster, load_run, run_study
+from benchmarks import InputError, load_run, run_study
 from benchmarks.analysis import Results
-from benchmarks.dispatch import WORKER_DIED
-from benchmarks.parallel import LocalWorkers, Lost, completed
+from benchmarks.engine import freshness
+from surrokit import cluster
+from surrokit.pool import DIED, LocalPool, Lost, ThisProcess, completed
 
 
 def trials_csv(run):
@@ -86,18 +89,18 @@ def test_only_the_row_that_kills_its_worker_fails(study_file, tmp_path):
     study = study_file(surrogates=["prs", killer], repeats=1)
     run = run_study(study, tmp_path / "out", jobs=1, report=False)
     assert run.fits.failure.tolist() == ["", ""]
-    assert run.scores.failure.tolist() == ["", WORKER_DIED]
+    assert run.scores.failure.tolist() == ["", DIED]
 
 
 def test_a_dask_run_that_loses_a_worker_gives_the_same_rows(plain, tmp_path, monkeypatch):
     (tmp_path / "die").touch()
-    submit = cluster.ClusterWorkers.submit
+    submit = cluster.ClusterPool.submit
 
     def submit_without_the_file(workers, work, item):
         (tmp_path / "awkward.py").unlink(missing_ok=True)
         return submit(workers, work, item)
 
-    monkeypatch.setattr(cluster.ClusterWorkers, "submit", submit_without_the_file)
+    monkeypatch.setattr(cluster.ClusterPool, "submit", submit_without_the_file)
     with loopback_cluster(2) as dask:
         options = {"scheduler": dask.scheduler_address, "report": False}
         run = run_study(tmp_path / "study.toml", tmp_path / "cluster", **options)
@@ -107,15 +110,63 @@ def test_a_dask_run_that_loses_a_worker_gives_the_same_rows(plain, tmp_path, mon
 
 def test_losing_the_scheduler_is_one_clear_error():
     with loopback_cluster(0) as dask:
-        workers = cluster.ClusterWorkers(dask.scheduler_address)
-        future = workers.submit(abs, 1)
+        workers = cluster.ClusterPool(dask.scheduler_address, int)
+        future = workers.submit(int, None)
     with closing(workers), pytest.raises(InputError, match="lost the Dask scheduler"):
         future.result(timeout=60)
 
 
-def test_a_dask_worker_with_other_code_refuses_work():
+def test_a_dask_worker_with_other_code_is_refused():
     with pytest.raises(InputError, match="other versions"):
-        cluster._on_same_code("another edition", abs, 1)
+        freshness._admit("another edition", [], 1, ThisProcess())
+
+
+def test_a_cluster_keeps_time_limits_and_refuses_other_data(study_file, tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(
+        "import os\nfrom surrogates import PRS\nmodel = PRS(int(os.environ['DEGREE']))"
+    )
+    monkeypatch.setenv("DEGREE", "1")
+    with loopback_cluster(1) as dask:
+        options = {"scheduler": dask.scheduler_address, "jobs": 1, "report": False}
+        with closing(cluster.ClusterPool(dask.scheduler_address, int)) as pool:
+            assert "time limit" in pool.result(pool.submit(partial(time.sleep, 600), 0.2)).reason
+        monkeypatch.setenv("DEGREE", "2")
+        with pytest.raises(InputError, match="other results from mine"):
+            run_study(study_file(surrogates=["mine.py:model"]), tmp_path / "out", **options)
+    with pytest.raises(InputError, match="no trial"):
+        load_run(tmp_path / "out")
+
+
+def test_the_scheduler_needs_none_of_our_code():
+    sent = cloudpickle.dumps(cluster._opener())
+    blocked = "import pickle, sys; sys.modules['surrokit'] = None; pickle.load(sys.stdin.buffer)"
+    assert subprocess.run([sys.executable, "-c", blocked], input=sent).returncode == 0
+
+
+@pytest.mark.parametrize("in_process", [True, False])
+def test_only_the_row_that_hangs_fails_by_its_time_limit(study_file, tmp_path, in_process):
+    hangs = {"use": "awkward.py:Faulty", "fault": "hang", "when_rows": 9}
+    study = study_file(surrogates=["prs", hangs], repeats=1, timeout=1.5)
+    run = run_study(study, tmp_path / "out", jobs=1, in_process=in_process, report=False)
+    assert run.fits.failure.tolist() == ["", ""]
+    assert run.scores.failure.tolist() == ["", "it passed the time limit of 1.5 s"]
+
+
+def test_the_workers_of_select_end_with_it(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import pathlib, time\nclass Slow:\n def predict(self, X): pass\n"
+        " def fit(self, X, y): pathlib.Path('begun').touch(); time.sleep(600)"
+    )
+    (tmp_path / "runs.csv").write_text("x,y\n1,1\n2,4\n3,8\n4,15")
+    options = "select runs.csv --target y --inputs x --models mine.py:Slow --jobs 2"
+    with subprocess.Popen(
+        [sys.executable, "-m", "surrobench", *options.split()], cwd=tmp_path
+    ) as process:
+        wait_for((tmp_path / "begun").exists)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.terminate()
+    assert len(children) >= 2
+    wait_for(lambda: all(map(has_ended, children)))
 
 
 def test_the_missing_extra_is_named(study_file, tmp_path, monkeypatch):
@@ -125,9 +176,10 @@ def test_the_missing_extra_is_named(study_file, tmp_path, monkeypatch):
 
 
 def test_a_death_costs_one_item():
-    with closing(LocalWorkers(2)) as workers:
-        results = dict(completed(workers, lambda n: n * n if n else os._exit(1), range(5)))
-    assert results == {0: Lost(), 1: 1, 2: 4, 3: 9, 4: 16}
+    tasks = [partial(lambda n: n * n if n else os._exit(1), n) for n in range(5)]
+    with closing(LocalPool(2)) as pool:
+        results = {task.args[0]: result for task, result in completed(pool, tasks)}
+    assert results == {0: Lost(DIED), 1: 1, 2: 4, 3: 9, 4: 16}
 
 
 @pytest.mark.parametrize("in_process", [True, False])

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.run import Run
-from benchmarks.study import Entry, Study
+from benchmarks.engine.run import Run
+from benchmarks.engine.study import Study
+from surrokit.recipes.entry import Entry
 
 FOUR = ("prs", "rbf-mq", "rbf-tps", "kriging")
 

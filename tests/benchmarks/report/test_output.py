@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 
 from benchmarks import figures, print_summary, tables, write_report
-from benchmarks.analysis import Results, example
-from benchmarks.presentation.style import to_png
+from benchmarks.analysis import Results
+from benchmarks.exhibits import PERCENT
+from benchmarks.paper import example
 from benchmarks.report.answer import answer
-from benchmarks.report.exhibits import PERCENT
 from cvmethods import MoveOneAway, Sample
+from surrokit.presentation.style import to_png
 
 AWKWARD = ("<script>", "=1+1", "$x_1^$", r"[/b] 5% & #{\a}|", "_σ²")
 

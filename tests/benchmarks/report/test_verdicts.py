@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 
 from benchmarks.analysis import Results
-from benchmarks.analysis.claims import CLAIMS
-from benchmarks.analysis.evidence import Quantity
 from benchmarks.analysis.intervals import REPLICATES
-from benchmarks.analysis.verdicts import Within
+from benchmarks.paper.claims import CLAIMS, verdicts_on
+from benchmarks.paper.evidence import Quantity
+from benchmarks.paper.verdicts import Within
 
 FUNCTIONS = ("a", "b", "c", "d-10", "e-10", "rotor-table")
 SUPPORTED, CONTRADICTED, INCONCLUSIVE = "supported", "contradicted", "inconclusive"
 
 
 def statuses(run):
-    return {verdict.number: verdict.status for verdict in Results(run).verdicts}
+    return {verdict.number: verdict.status for verdict in verdicts_on(Results(run))}
 
 
 def scripted(make_run, right, best="rbf-mq", worst="prs", repeats=10):
@@ -70,7 +70,7 @@ def test_a_few_designs_settle_nothing(make_run):
 
 
 def test_claims_that_a_study_cannot_test_are_inconclusive(make_run):
-    verdicts = Results(make_run(methods=("kfold",), claims=True)).verdicts
+    verdicts = verdicts_on(Results(make_run(methods=("kfold",), claims=True)))
     assert {(verdict.status, len(verdict.conditions)) for verdict in verdicts} == {
         (INCONCLUSIVE, 0)
     }

@@ -6,8 +6,8 @@ import pydoe
 import pytest
 
 import surrobench
-from benchmarks.errors import InputError
 from surrogates import PRS
+from surrokit.errors import InputError
 
 QUICK = ["prs", "rbf-tps", "kriging-matern"]
 RNG = np.random.default_rng(0)

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import surrobench
-from benchmarks.errors import InputError
 from cvmethods import GroupFolds
-from surrobench.selection import defaults
+from surrobench.selection import plan
 from surrogates import RBF
+from surrokit.errors import InputError
 
 QUICK = ["prs", "rbf-tps"]
 
@@ -25,7 +25,7 @@ def words(selection):
 def test_repeated_rows_leave_together_and_are_mentioned(shift):
     selection = surrobench.select([0, 1, 1 + shift, 2, 3, 3], [0, 1, 1.2, 4, 9, 9.1], n_jobs=1)
     ranking = selection["y"]
-    assert {each.name for each in ranking.candidates} == set(defaults.CANDIDATES)
+    assert {each.name for each in ranking.candidates} == set(plan.CANDIDATES)
     for each in ranking.candidates:
         assert each.held_out.predictions[1] == pytest.approx(each.held_out.predictions[2])
     assert ranking.plan.baseline.predictions[1] == pytest.approx((0 + 4 + 9 + 9.1) / 4)
@@ -139,7 +139,7 @@ def test_wide_response_brings_log_candidates_and_relative_errors():
     y = 10 ** (4 * X[:, 0] + 2 * X[:, 1] ** 2)
     selection = surrobench.select(X, y, n_jobs=1)
     by_name = {each.name: each for each in selection["y"].candidates}
-    assert set(by_name) == {*defaults.CANDIDATES, *defaults.LOG_CANDIDATES}
+    assert set(by_name) == {*plan.CANDIDATES, *plan.LOG_CANDIDATES}
     assert by_name["log-prs"].median_relative_error < 1e-6
     relative = np.abs(by_name["prs"].held_out.predictions - y) / y
     assert by_name["prs"].median_relative_error == pytest.approx(np.median(relative))
@@ -180,7 +180,7 @@ def test_a_hundred_thousand_rows_need_no_square_matrix():
         tracemalloc.stop()
     assert peak < 200e6
     assert selection.best == "prs"
-    assert set(selection["y"].skipped) == set(defaults.CANDIDATES) - {"prs"}
+    assert set(selection["y"].skipped) == set(plan.CANDIDATES) - {"prs"}
     assert "there are 100,000" in words(selection)
     with pytest.raises(InputError, match="no candidate can serve"):
         surrobench.select(X, y, models="kriging")

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -92,6 +94,13 @@ def test_the_base_value_of_an_idle_input_is_not_taken_for_a_code(cli):
     Path("runs.csv").write_text("a,b,y\n" + "".join(f"{a},{b},{y}\n" for a, b, y in rows))
     printed = cli("select", "runs.csv", "--target", "y", "--inputs", "a,b", "--models", "prs")
     assert "--missing" not in printed.err
+
+
+def test_what_a_plug_in_prints_from_c_stays_out_of_the_json(cli):
+    Path("loud.py").write_text("from sklearn.svm import SVR\nmodel = SVR(verbose=True)")
+    options = ["select", "weld.csv", *QUICK, "--models", "loud.py:model", "--json", "--jobs", "1"]
+    printed = subprocess.check_output([sys.executable, "-m", "surrobench", *options])
+    assert strict_json(printed)["targets"]["shear_stress"]["best"] == "loud.py:model"
 
 
 def test_columns_must_be_chosen(cli):

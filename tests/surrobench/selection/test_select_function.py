@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -12,16 +13,17 @@ from hypothesis import strategies as st
 from scipy.stats import qmc
 from sklearn import model_selection
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.pipeline import make_pipeline
 
 import surrobench
-from benchmarks.errors import InputError
-from cvmethods import HeldOutScore, KFold, LeaveOneOut, MoveOneAway, Reference, Sample
-from surrobench.selection import defaults, workers
-from surrobench.selection.candidates import Entrant
-from surrobench.selection.standing import clearly_worse, standing
-from surrobench.selection.structure import examine
+from cvmethods import HeldOutScore, KFold, LeaveOneOut, MoveOneAway, Reference
+from surrobench.selection import plan, scoring
+from surrobench.selection.pattern import examine
+from surrobench.selection.ranking import clearly_worse, standing
 from surrogates import PRS, RBF, Kriging
+from surrokit.errors import InputError
 
 QUICK = ["prs", "rbf-tps"]
 X = qmc.Halton(2, rng=0).random(24) + 1  # no two rows are near enough to form a cluster
@@ -162,7 +164,7 @@ def test_a_failing_candidate_is_skipped(fault, method, capsys):
 
 
 def test_the_favourite_is_kept_unless_clearly_beaten(monkeypatch):
-    monkeypatch.setattr(defaults, "FAVOURITE", "liked")
+    monkeypatch.setattr(plan, "FAVOURITE", "liked")
     noisy = X[:, 0] + np.random.default_rng(1).normal(0, 0.1, 24)
     models = {"liked": Ridge(0.2), "line": LinearRegression()}
     kept = surrobench.select(X, noisy, models=models, n_jobs=1)
@@ -194,8 +196,35 @@ def test_a_plug_in_that_crashes_or_prints_harms_no_other(tmp_path, capfd):
     models = {"dies": f"{file}:Dies", "loud": f"{file}:Loud", "prs": "prs"}
     selection = surrobench.select(X, y, models=models, n_jobs=2)
     assert errors(selection)["loud"] == pytest.approx(LeaveOneOut().evaluate(Ridge(), X, y).rmse)
-    assert "Skipped dies: its process crashed" in str(selection)
+    assert "Skipped dies: it ended its worker process" in str(selection)
     assert capfd.readouterr().out == ""
+
+
+def test_a_candidate_that_hangs_is_skipped_by_the_time_limit():
+    class Hangs(Ridge):
+        def fit(self, X, y):
+            time.sleep(600)
+
+    selection = surrobench.select(X, y, models=[Hangs(), "prs"], timeout=2, n_jobs=1)
+    assert (selection.best, selection["y"].skipped) == (
+        "prs",
+        {"Hangs": "it passed the time limit of 2 s"},
+    )
+
+
+def test_a_seed_reaches_the_steps_of_a_pipeline():
+    pipeline = make_pipeline(RBFSampler(), Ridge())
+    first, again, other = (
+        errors(surrobench.select(X, y, models=pipeline, seed=s, n_jobs=1)) for s in (1, 1, 2)
+    )
+    assert first == again != other
+
+
+@pytest.mark.parametrize("name", ["e-ahf", "weighted-average", "best-of"])
+def test_the_ensembles_can_be_saved(name, tmp_path):
+    selection = surrobench.select(X[:8], y[:8], models=name, method=KFold(2), n_jobs=1)
+    selection.save(tmp_path / "model")
+    assert surrobench.load(tmp_path / "model").predict(X).tolist() == selection.predict(X).tolist()
 
 
 def test_a_model_that_cannot_be_sent_to_workers_runs_in_this_process(monkeypatch):
@@ -206,7 +235,7 @@ def test_a_model_that_cannot_be_sent_to_workers_runs_in_this_process(monkeypatch
             with lock:
                 return super().predict(X)
 
-    monkeypatch.setattr(workers, "SECONDS_WORTH_WORKERS", 0)
+    monkeypatch.setattr(scoring, "SECONDS_WORTH_WORKERS", 0)
     selection = surrobench.select(X, y, models={"mine": Locking()}, n_jobs=2)
     assert errors(selection)["mine"] == pytest.approx(LeaveOneOut().evaluate(Ridge(), X, y).rmse)
 
@@ -227,8 +256,9 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
         def predict(self, X):
             return np.full(len(X), float(os.getpid()))
 
-    assert workers.worthwhile_jobs(Entrant("prs", 0), Sample(X, y), refits=2, most=2) == 1
-    monkeypatch.setattr(workers, "SECONDS_WORTH_WORKERS", 0)
+    quick = surrobench.select(X, y, models=[Witness()], method=KFold(4), n_jobs=2)
+    assert os.getpid() in quick["y"].winner.held_out.predictions
+    monkeypatch.setattr(scoring, "SECONDS_WORTH_WORKERS", 0)
     models = {"kriging": "kriging", "witness": Witness()}
     alone, shared = (
         surrobench.select(X, y, models=models, method=KFold(4), n_jobs=jobs) for jobs in (1, 2)
@@ -270,6 +300,7 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
         ({"log": "z"}, "unknown input or target"),
         ({"test": (X[:, 0], y)}, "needs the inputs x1, x2"),
         ({"seed": -1}, "seed"),
+        ({"timeout": 0}, "positive number of seconds"),
         ({"n_jobs": 0}, "at least 1"),
     ],
 )

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 
 import surrobench
-from benchmarks.errors import InputError
 from surrobench.suggestion import cv_voronoi
+from surrokit.errors import InputError
 
 X = np.random.default_rng(0).random((30, 2))
 y = np.sin(3 * X).sum(axis=1)

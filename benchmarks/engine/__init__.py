@@ -1,0 +1,1 @@
+"""From a study to its stored rows: `study`, `plan`, `problems`, `trials`, `dispatch`, `store`."""

@@ -1,0 +1,1 @@
+"""All that knows of Lv, Song and Sun (2020): their claims, our verdicts, and the illustrations."""

@@ -1,0 +1,1 @@
+"""Gaussian processes: Kriging and `GPAverage`, their likelihood and its optimiser."""

@@ -1,0 +1,98 @@
+"""The prior of `GPAverage`: which structures it averages, and a normal law for their parameters.
+
+The numbers were tuned on one suite of test functions, and are reported on another.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from surrogates.arrays import Array
+from surrogates.gp.composite import DEGREE, input_pairs
+
+
+@dataclass(frozen=True)
+class Structure:
+    """Which parts a Gaussian process has beside its stationary kernel, and its log prior odds."""
+
+    log_odds: float
+    bent_response: bool = False
+    bent_inputs: bool = False
+    slanted: bool = False
+    polynomial: bool = False
+
+
+STRUCTURES = (
+    Structure(0.0),
+    Structure(2.0, bent_response=True, bent_inputs=True),
+    Structure(2.0, bent_response=True, slanted=True),
+    Structure(3.0, bent_response=True, bent_inputs=True, polynomial=True),
+)
+ABSENT = -30.0  # a log variance that switches a term off
+
+
+class Prior:
+    """The layout, limits and prior of the parameter vector, for each of the `STRUCTURES`.
+
+    In order, it holds each input's log theta; each input's bend; the slanted axis; each input's
+    log amplitude in the polynomial; the decay of log variance by degree, and the extra log
+    variances of linear, square and product terms; the log nugget; and the response's bend.
+    """
+
+    def __init__(self, inputs: int) -> None:
+        d = inputs
+        self.theta, self.bends, self.slant, amplitudes = (slice(k * d, k * d + d) for k in range(4))
+        self.polynomial = slice(3 * d, 4 * d + 4)
+        self.nugget, self.response_bend = slice(-2, -1), slice(-1, None)
+        # Each row: how many parameters, mean, deviation, lower limit, upper limit.
+        table = np.array(
+            [
+                (d, np.log(2 / d), 1.3, -14, 10),
+                (d, 0, 1, -6, 6),
+                (d, 0, 2, -50, 50),
+                (d, -3 - np.log(d), 0.7, ABSENT, 14),
+                (1, 1, 0.35, 0, 6),
+                (1, 0, 2.5, -10, 10),
+                (1, 0, 3, -10, 10),
+                (1, -2 - np.log(d), 3, ABSENT, 8),
+                (1, -12, 5, -28, 10),
+                (1, 0, 1.5, -12, 12),
+            ]
+        )
+        mean, deviation, self.lower, self.upper = np.repeat(
+            table[:, 1:], table[:, 0].astype(int), axis=0
+        ).T
+        # Length scales share a level, as do amplitudes; an input's relevance raises both.
+        shared = np.zeros((len(mean), d + 2))
+        shared[self.theta, 0], shared[amplitudes, 1] = 1.5, 4.5
+        shared[self.theta, 2:], shared[amplitudes, 2:] = 2.3 * np.eye(d), 2.0 * np.eye(d)
+        covariance = np.diag(deviation**2) + shared @ shared.T
+
+        self.means = np.tile(mean, (len(STRUCTURES), 1))
+        self.precisions = np.empty((len(STRUCTURES), *covariance.shape))
+        for k, structure in enumerate(STRUCTURES):
+            pinned = np.zeros(len(mean), dtype=bool)
+            pinned[self.response_bend] = not structure.bent_response
+            pinned[self.bends] = not structure.bent_inputs
+            pinned[self.slant] = not structure.slanted
+            pinned[self.polynomial] = not structure.polynomial
+            if not structure.polynomial:
+                self.means[k, amplitudes] = ABSENT
+            kept = np.where(pinned[:, None] | pinned, 1e-6 * np.eye(len(mean)), covariance)
+            self.precisions[k] = np.linalg.inv(kept)
+        odds = np.array([structure.log_odds for structure in STRUCTURES])
+        self.log_normalisers = odds + 0.5 * np.linalg.slogdet(self.precisions)[1]
+        self.to_log_variances = _term_variance_map(d)
+
+
+def _term_variance_map(inputs: int) -> Array:
+    """Return the matrix that takes the polynomial's parameters to each term's log variance."""
+    own, rise = np.eye(inputs), np.tile(np.arange(DEGREE), inputs)
+    additive = np.column_stack([own.repeat(DEGREE, axis=0), -rise, rise == 0, rise == 1, 0 * rise])
+    first, second = input_pairs(inputs)
+    products = np.hstack([(own[first] + own[second]) / 2, np.tile([0, 0, 0, 1], (len(first), 1))])
+    return np.vstack([additive, products])
+
+
+prior_for = lru_cache(maxsize=8)(Prior)

@@ -1,0 +1,1 @@
+"""Radial basis functions, and the linear algebra that every kernel model shares."""

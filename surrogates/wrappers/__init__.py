@@ -1,0 +1,1 @@
+"""Regressors that adapt another one."""

@@ -1,0 +1,138 @@
+"""A table of text cells, and the options that say how to read one."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from surrokit.errors import InputError
+from surrokit.tables.cells import (
+    AmbiguousNumberError,
+    NumberFormat,
+    fold,
+    is_number,
+    is_word,
+    readings,
+    tidy,
+)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a file cannot always tell by itself. None means: work it out, or ask.
+
+    `missing` holds failure codes, words or numbers. `header` is the line of the column names,
+    or 0 if there are none. Each field is the command-line option of the same name.
+    """
+
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    missing: Sequence[str] | None = None
+    delimiter: str | None = None
+    header: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"--decimal must be . or , and not {self.decimal!r}")
+
+    def as_arguments(self) -> list[str]:
+        """The command-line arguments that give these options."""
+        arguments = []
+        for name, value in vars(self).items():
+            for item in (value or ()) if name == "missing" else [value]:
+                if item is not None:
+                    arguments += [f"--{name}", str(item)]
+        return arguments
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The data rows of a file, column by column, as text.
+
+    `names` are unique; `aliases` are other names that the file gives to each column. `lines`
+    has the file's line number for each row, and `notes` what the reader skipped or assumed.
+    """
+
+    path: str
+    options: ReadOptions
+    names: tuple[str, ...]
+    aliases: tuple[tuple[str, ...], ...]
+    has_header: bool
+    number_format: NumberFormat
+    columns: Sequence[tuple[str, ...]]
+    lines: tuple[int, ...]
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def plain_numbers(self) -> list[np.ndarray | None]:
+        """The values of each column that has only simply spelt numbers and blanks, else None."""
+        values: list[np.ndarray | None] = [None] * len(self.columns)
+        for index, column in enumerate(self.columns):
+            if cells := self.number_format.respell(column):
+                filled = cells if all(cells) else [cell or "nan" for cell in cells]
+                with suppress(ValueError):
+                    values[index] = np.fromiter(map(float, filled), float, len(cells))
+        return values
+
+    def is_numeric(self, index: int) -> bool:
+        """Whether a column has numbers, and no more words than numbers."""
+        if (values := self.plain_numbers[index]) is not None:
+            return bool(np.isfinite(values).any())
+        cells = [cell for cell in self.columns[index] if fold(cell) not in self._codes]
+        return sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+
+    def numbers(self, index: int, *, numeric_codes: bool = True) -> np.ndarray:
+        """A column's values, with nan for what is missing, infinite or a failure code.
+
+        With `numeric_codes` false, a code such as 0 counts as the number that it is.
+        """
+        values = self.plain_numbers[index]
+        if values is None:
+            values = np.array([self._parse(index, row) for row in range(len(self))])
+        absent = ~np.isfinite(values)
+        if numeric_codes:
+            codes = [value for code in self._codes for value in readings(code).values()]
+            absent |= np.isin(values, codes)
+        return np.where(absent, np.nan, values)
+
+    @cached_property
+    def _codes(self) -> frozenset[str]:
+        return frozenset(map(fold, self.options.missing or ()))
+
+    def _parse(self, index: int, row: int) -> float:
+        cell = self.columns[index][row]
+        try:
+            return self.number_format.parse(cell)
+        except ValueError as error:
+            shown = tidy(cell)[:60]
+            if fold(cell) in self._codes:
+                return np.nan
+            if isinstance(error, AmbiguousNumberError):
+                fault = f"{error}. Give the decimal mark: --decimal . or --decimal ,"
+            elif is_number(cell):
+                fault = f"is not a number with --decimal {self.options.decimal}"
+            else:
+                fault = (
+                    f"is not a number. If it marks a failure, add --missing {shlex.quote(shown)}"
+                )
+        place = f"{self.path}: line {self.lines[row]}, column {self.names[index]!r}"
+        raise InputError(f"{place}: {shown!r} {fault}")
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """The items between commas, cut short if they are many."""
+    texts = [str(item) for item in items]
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
+def line_list(lines: Sequence[int] | np.ndarray, word: str = "line") -> str:
+    """Line numbers, or row numbers, for a message."""
+    return f"{word}{'s' * (len(lines) > 1)} {listing(lines, 40)}"

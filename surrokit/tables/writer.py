@@ -1,0 +1,109 @@
+"""CSV that spreadsheets open safely and that the reader takes back unchanged."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import numpy as np
+import orjson
+
+from surrokit.files import atomic_write
+from surrokit.presentation.text import csv_text
+from surrokit.tables.cells import is_missing
+from surrokit.tables.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@contextmanager
+def standard_output() -> Iterator[TextIO]:
+    """Standard output in UTF-8, flushed while a closed pipe or a full disk can still be handled."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    yield sys.stdout
+    sys.stdout.flush()
+
+
+def write_csv(path: Path | None, frame: "pd.DataFrame", digits: int | None = None) -> None:
+    """Write a frame without its index: atomically, or to standard output without a path.
+
+    Numbers keep every digit unless `digits` limits the significant ones.
+    """
+    safe = frame.copy(deep=False)
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = frame[name].map(lambda v: csv_text(v) if isinstance(v, str) else v)
+    with standard_output() if path is None else _text_file(path) as stream:
+        write_header(stream, list(map(str, frame.columns)))
+        number_format = f"%.{digits}g" if digits else None
+        safe.to_csv(
+            stream, header=False, index=False, lineterminator="\n", float_format=number_format
+        )
+
+
+@contextmanager
+def _text_file(path: Path) -> Iterator[TextIO]:
+    with atomic_write(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", newline="")
+        yield text
+        text.detach()
+
+
+def write_header(stream: TextIO, names: Sequence[str]) -> None:
+    """Write column names, such that none is taken for a formula or a comment."""
+    _write_text(stream, [[csv_text(name)] for name in names])
+
+
+def write_rows(stream: TextIO, columns: Sequence[np.ndarray], table: Table) -> None:
+    """Write arrays side by side, after the columns of `table`. What is not finite is left empty."""
+    cells = [_portable(table, index) for index in range(len(table.names))]
+    cells += map(_number_cells, columns)
+    if any(values is None for values in table.plain_numbers):
+        _write_text(stream, cells)
+    else:  # Numbers need no quotes, and joining them is several times faster.
+        stream.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
+
+
+def _write_text(stream: TextIO, columns: Sequence[Sequence[str]]) -> None:
+    # Quotes keep a row from passing for a comment, or for one with another separator.
+    could_mislead = any(cell.startswith(("#", "%", "//")) for cell in columns[0]) or any(
+        ";" in cells[0] or "|" in cells[0] for cells in columns
+    )
+    writer = csv.writer(
+        stream,
+        lineterminator="\n",
+        quoting=csv.QUOTE_ALL if could_mislead else csv.QUOTE_MINIMAL,
+    )
+    writer.writerows(zip(*columns, strict=True))
+
+
+def _number_cells(values: np.ndarray) -> list[str]:
+    # orjson finds the shortest exact spelling, as repr does, in a tenth of the time.
+    numbers = np.ascontiguousarray(values, int if values.dtype == bool else float)
+    text = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return text[1:-1].replace("null", "").split(",")
+
+
+def _portable(table: Table, index: int) -> list[str]:
+    """A column's cells, with decimal points and without formulas."""
+    cells = table.columns[index]
+    if table.plain_numbers[index] is not None:
+        return list(map(str.strip, table.number_format.respell(cells) or cells))
+    written = {cell: _portable_cell(table, cell) for cell in set(cells)}
+    return [written[cell] for cell in cells]
+
+
+def _portable_cell(table: Table, cell: str) -> str:
+    text = cell.strip()
+    if text.isdigit() or text[:1].isalpha():  # A label such as 007 keeps its zeros.
+        return text
+    if is_missing(text):
+        return text if text in ("-", "-inf") else csv_text(text)
+    try:
+        return repr(table.number_format.parse(cell)).removesuffix(".0")
+    except ValueError:
+        return csv_text(text)

@@ -1,0 +1,260 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from surrokit.errors import InputError
+from surrokit.tables import limits, matching_columns, pick_columns, read_blocks, read_table
+
+VALUES = [[1.5, -2.25, 3], [4, 5.5, 6], [7, 8, 9.75]]
+BODY = "1.5,-2.25,3\n4,5.5,6\n7,8,9.75\n"
+PLAIN = "a,b,c\n" + BODY
+
+SAME_TABLE = {
+    "plain": PLAIN,
+    "windows": PLAIN.replace("\n", "\r\n"),
+    "old mac": PLAIN.replace("\n", "\r"),
+    "no last line end": PLAIN.strip(),
+    "tabs": PLAIN.replace(",", "\t"),
+    "semicolons": PLAIN.replace(",", ";"),
+    "bars": PLAIN.replace(",", " | "),
+    "spaces": PLAIN.replace(",", "   ").replace("\n", " \n  "),
+    "tabs and spaces": "a b\tc\n1.5 -2.25\t3\n4 5.5\t6\n7 8\t9.75\n",
+    "spaces after commas": PLAIN.replace(",", ", "),
+    "decimal commas": PLAIN.replace(",", ";").replace(".", ","),
+    "decimal commas and spaces": PLAIN.replace(",", " ").replace(".", ","),
+    "quoted decimal commas": 'a,b,c\n"1,5","-2,25",3\n4,"5,5",6\n7,8,"9,75"\n',
+    "rows end in a separator": "a,b,c\n" + BODY.replace("\n", ",\n"),
+    "header ends in a separator": "a,b,c,\n" + BODY,
+    "one row ends in a separator": PLAIN.replace("6\n", "6,\n"),
+    "blank rows": "\n" + PLAIN.replace("6\n", "6\n\n  \n") + ",,\n,,\n",
+    "comments": "# it's \"raw\n" + PLAIN.replace("6\n", "6\n% restart, again\n"),
+    "title": "Study 3 of 2024\n\n" + PLAIN,
+    "padded title": "Study,,\n" + PLAIN,
+    "title over spaces": "Results of the third study\n" + PLAIN.replace(",", " "),
+    "export details": "Author,Ada\nRows,3\n" + PLAIN,
+    "units": "a,b,c\nmm,kg/m^3,MPa\n" + BODY,
+    "bracketed units": "a,b,c\n[mm],[-],[N]\n" + BODY,
+    "units with a one": "a,b,c\nmm,1,1\n" + BODY,
+    "unusual units": "a,b,c\nknots,cubits,stone\n" + BODY,
+    "group names": "inputs,,outputs\n" + PLAIN,
+    "excel's separator line": "sep=;\n" + PLAIN.replace(",", ";"),
+    "savetxt": "# a b c\n" + BODY.replace(",", " "),
+    "savetxt with commas": "# made by a script\n# a b c\n" + BODY,
+    "repeated comment header": "# a b c\n" + BODY.replace("6\n", "6\n# a b c\n# a restart\n"),
+    "repeated header": PLAIN.replace("6\n", "6\na,b,c\n"),
+    "fortran exponents": PLAIN.replace("1.5", "0.15D+01"),
+    "typographic minus": PLAIN.replace("-", "\u2212"),
+    "percentages": PLAIN.replace("5.5", "550%"),
+    "r's row names": '"a" "b" "c"\n"1" 1.5 -2.25 3\n"2" 4 5.5 6\n"3" 7 8 9.75\n',
+    "pandas' index": ",a,b,c\n0,1.5,-2.25,3\n1,4,5.5,6\n2,7,8,9.75\n",
+    "text with separators": 'a,b,c,d\n1.5,-2.25,3,x;y\n4,5.5,6,"p,\n# q"\n7,8,9.75,u;v\n',
+}
+
+
+@pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_every_way_of_saving_gives_the_same_table(read, text):
+    table = read(text)
+    assert {"a", "b", "c"} <= set(table.names)
+    assert_array_equal(matching_columns(table, ["a", "b", "c"]), VALUES)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_usual_encodings_give_the_same_name(read, encoding):
+    assert read("gap (µm),y\n1,2\n".encode(encoding)).names == ("gap (µm)", "y")
+
+
+def test_utf8_that_is_unlike_prose_is_still_utf8(read):
+    table = read("gap (µm),y\n" + "\u22121.5,2\n" * 3)
+    assert table.names[0] == "gap (µm)"
+    assert table.numbers(0).tolist() == [-1.5] * 3
+
+
+def test_other_encodings_take_the_option(read):
+    data = "Сила,y\n1,2\n".encode("cp1251")
+    assert read(data, encoding="cp1251").names == ("Сила", "y")
+    for encoding in ("utf-8", "klingon", "base64"):
+        with pytest.raises(InputError, match="--encoding"):
+            read(data, encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (PLAIN + "1,2,3,4\n", "line 5 has 4 fields"),
+        (PLAIN + "1,2\n", "line 5 has 2 fields"),
+        ("a,b,c\n1,2\n" + BODY, "line 2 has 2 fields"),
+        ("1,2\n" + BODY, "line 1 has 2 fields"),
+        ("a,b,c\n1,2,3,\n1,3,\n4,5,6,\n", "line 3 has 3 fields"),
+        ("a,b\n" + BODY, "line 1 has 2 names"),
+        ("a,b,c,d\n" + BODY, "line 1 has 4 names"),
+        ('a,b,c\n1,2,x\n3,4,"y\n5,6,z\n', "line 3 .* quote"),
+        (PLAIN + "d,e,f\n" + BODY, "columns change at line 5"),
+        ("a,b\n1,2\n" + "c,d,e,f,g\n" + "1,2,3,4,5\n" * 3, "columns change at line 3"),
+        ("# a b\n1 2\n# b a\n2 1\n", "columns change at line 3"),
+        ("a,b,c\n", "no row of numbers"),
+        ("", "no row of numbers"),
+    ],
+)
+def test_misshapen_files_name_the_line(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_without_a_header_the_first_row_is_data(read):
+    table = read(BODY)
+    assert table.names == ("column1", "column2", "column3")
+    assert_array_equal(pick_columns(table, "3", "1:2").X, np.array(VALUES)[:, :2])
+
+
+def test_the_header_option_settles_numeric_names(read):
+    text = "10,20,30\n" + BODY
+    assert len(read(text)) == 4
+    assert read(text, header=1).names == ("10", "20", "30")
+    assert "--header 0" in read("x,20,30\n" + BODY).notes[0]
+
+
+def test_dakota(read):
+    table = read("%eval_id interface   x1   f \n1  NO_ID  0.5  3 \n2  NO_ID  0.7  4 \n")
+    assert table.names == ("eval_id", "interface", "x1", "f")
+
+
+ANSYS = (
+    "# \n# 03/05/2024 10:11:12\n# The parameters defined in the project are:\n"
+    "# ,P1 - height [mm],P2 - stress [MPa]\n#\nName,P1,P2\nDP 0,20,3.5\n# again\nDP 1,25,2.5\n"
+)
+
+
+@pytest.mark.parametrize("name", ["P1", "height", "Height [mm]", "P1 - height [mm]"])
+def test_ansys_columns_answer_to_their_readable_names(read, name):
+    runs = pick_columns(read(ANSYS + ANSYS), "stress", name)
+    assert runs.inputs == ("P1",)
+    assert runs.X.ravel().tolist() == [20, 25, 20, 25]
+    assert runs.lines.tolist() == [7, 9, 16, 18]
+
+
+@pytest.mark.parametrize(
+    ("more", "line"),
+    [
+        ("Name,P1,P3,P2\n" + "DP 2,1,2,3\n" * 5, 10),
+        ("Name,P2,P1\nDP 2,1,2\n", 10),
+        (ANSYS.replace("height", "width"), 13),
+    ],
+)
+def test_ansys_columns_that_change(read, more, line):
+    with pytest.raises(InputError, match=f"columns change at line {line}"):
+        read(ANSYS + more)
+
+
+def test_header_option_takes_the_later_table(read):
+    assert read(ANSYS + "Name,P1,P3,P2\nDP 2,1,2,3\n", header=10).numbers(3).tolist() == [3]
+
+
+@pytest.mark.parametrize(
+    ("cells", "decimal", "expected"),
+    [
+        ("1,234;2,5", None, 1.234),
+        ("1.234;2", None, 1.234),
+        ("1,234;2", ",", 1.234),
+        ("1,234;2", ".", 1234),
+        ("1.234;2,5", ",", 1234),
+        ("1.234,5;2", None, 1234.5),
+        ("1,234.5;2", None, 1234.5),
+        ("1\u00a0234,5;2", None, 1234.5),
+        ("0,234;2", None, 0.234),
+    ],
+)
+def test_decimal_marks(read, cells, decimal, expected):
+    assert read(f"a;b\n{cells}\n", decimal=decimal).numbers(0).tolist() == [expected]
+
+
+@pytest.mark.parametrize("cells", ["1,234;2", "1,234;2.5", "1.234;2,5"])
+def test_a_number_with_two_readings_is_refused(read, cells):
+    with pytest.raises(InputError, match=rf"line 2, column 'a': '{cells[:5]}' could be.*--decimal"):
+        read(f"a;b\n{cells}\n").numbers(0)
+
+
+@pytest.mark.parametrize("word", ["1_2", "10²", "(3)", "3-", "12 mm", "1.2.3"])
+def test_near_numbers_are_not_read_as_numbers(read, word):
+    with pytest.raises(InputError, match=r"line 3, column 'b'.* is not a number"):
+        read(f"a,b\n1,2\n3,{word}\n5,6\n").numbers(1)
+
+
+@pytest.mark.parametrize("first", ["#N/A,#N/A", "1,nan", "1,failed", "failed,failed", "1,"])
+def test_a_failed_first_run_is_neither_comment_nor_units(read, first):
+    table = read(f"m,s\n{first}\n2,3\n4,5\n", missing=["failed"])
+    assert table.names == ("m", "s")
+    assert_array_equal(table.numbers(1), [np.nan, 3, 5])
+
+
+@pytest.mark.parametrize("first", ["2,(3.5)", "1,(3.5)", "(1.5),(3.5)", "2 mm,3 N", "2,m"])
+def test_a_mistyped_first_run_is_not_taken_for_units(read, first):
+    with pytest.raises(InputError, match=r"line 2, column 'b'.* is not a number"):
+        read(f"a,b\n{first}\n2,3\n4,5\n").numbers(1)
+
+
+def test_a_run_that_is_commented_out_is_mentioned(read):
+    assert "line 5" in read(PLAIN + "#1,2,3\n").notes[0]
+
+
+def test_one_column(read):
+    table = read("gap 1\n1\n2.5\n")
+    assert table.names == ("gap 1",)
+    assert table.numbers(0).tolist() == [1, 2.5]
+
+
+def test_one_column_of_decimal_commas(read):
+    assert read("x\n1,5\n2\n").numbers(0).tolist() == [1.5, 2]
+    assert read("x,y\n1,5\n").numbers(1).tolist() == [5]
+
+
+@pytest.mark.parametrize("marker", ["", "% "])
+def test_units_stay_with_their_names_between_spaces(read, marker):
+    assert read(f"{marker}gap (mm)  load [N]\n1.5  2\n").names == ("gap (mm)", "load [N]")
+
+
+def test_a_point_that_might_separate_thousands_is_mentioned(read):
+    assert "1.200" in read("x;y\n1.200;3\n").notes[0]
+    assert read("x;y\n1.200;0.5\n").notes == ()
+
+
+def test_line_numbers_count_the_lines_of_quoted_cells(read):
+    table = read("x,note\n" + '1,"two\nlines"\n' * 300 + "2,one\n" * 600)
+    assert table.lines == (*range(2, 602, 2), *range(602, 1202))
+
+
+def test_blocks_add_up_to_the_table(tmp_path, monkeypatch):
+    monkeypatch.setattr("surrokit.tables.reader.BLOCK_CELLS", 100)
+    path = tmp_path / "long.csv"
+    path.write_text("x,y\n" + "".join(f"{row},0.5\n" for row in range(1000)))
+    assert max(map(len, read_blocks(path))) < 100
+    table = read_table(path)
+    assert_array_equal(table.numbers(0), np.arange(1000))
+    assert table.lines == tuple(range(2, 1002))
+
+
+@pytest.mark.parametrize(
+    ("limit", "size", "what"),
+    [
+        ("MAX_BYTES", len(PLAIN), "bytes"),
+        ("MAX_ROWS", 3, "rows"),
+        ("MAX_COLUMNS", 3, "columns"),
+        ("MAX_CELLS", 9, "cells"),
+    ],
+)
+def test_limits(read, monkeypatch, limit, size, what):
+    monkeypatch.setattr(limits, limit, size)
+    assert len(read(PLAIN)) == 3
+    monkeypatch.setattr(limits, limit, size - 1)
+    with pytest.raises(InputError, match=f"limit of {size - 1} {what}"):
+        read(PLAIN)
+
+
+def test_an_endless_line_is_refused(read):
+    with pytest.raises(InputError, match="characters in a line"):
+        read("1," * limits.MAX_LINE_LENGTH)
+
+
+def test_a_path_that_is_no_file(tmp_path):
+    for path in (tmp_path, tmp_path / "absent.csv"):
+        with pytest.raises(InputError, match=path.name):
+            read_table(path)
