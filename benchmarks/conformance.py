@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.base import clone
 
 import cvmethods
 import surrogates
 from benchmarks.designs import latin_hypercube
 from benchmarks.engine.problems import Array
+from surrogates.protocol import fit_clone
 from surrokit.guard import FAILURES, reason, silenced
 from surrokit.recipes.entry import Entry
 from surrokit.recipes.recipe import Recipe
@@ -54,14 +54,8 @@ def _sample(inputs: int = 2, seed: int = 0) -> tuple[Array, Array]:
     return X, 2 + np.sin(3 * X[:, 0]) + X[:, -1] ** 2
 
 
-def _fitted(model: Any, X: Array, y: Array) -> Any:
-    fitted = clone(model)
-    fitted.fit(X, y)
-    return fitted
-
-
 def _predictions(model: Any, X: Array, y: Array) -> Array:
-    return cvmethods.predict_checked(_fitted(model, X, y), _sample(X.shape[1], seed=1)[0])
+    return cvmethods.predict_checked(fit_clone(model, X, y), _sample(X.shape[1], seed=1)[0])
 
 
 def _require_close(first: Array, second: Array, otherwise: str) -> None:
@@ -76,7 +70,7 @@ def _repeatable(model: Any) -> None:
 
 def _forgets(model: Any) -> None:
     expected = _predictions(model, *_sample())
-    used = _fitted(model, _sample()[0], 9 - _sample()[1])
+    used = fit_clone(model, _sample()[0], 9 - _sample()[1])
     used.fit(*_sample())
     again = cvmethods.predict_checked(used, _sample(seed=1)[0])
     _require_close(again, expected, "an earlier fit shows in a later one")
@@ -84,12 +78,13 @@ def _forgets(model: Any) -> None:
 
 def _leaves_data(model: Any) -> None:
     X, y = _sample()
-    _fitted(model, X, y).predict(X)
+    model.fit(X, y)
+    model.predict(X)
     _require_close(np.c_[X, y], np.column_stack(_sample()), "fit or predict changed X or y")
 
 
 def _pointwise(model: Any) -> None:
-    fitted, points = _fitted(model, *_sample()), _sample(seed=1)[0]
+    fitted, points = fit_clone(model, *_sample()), _sample(seed=1)[0]
     alone = [cvmethods.predict_checked(fitted, point[None].copy())[0] for point in points]
     together = cvmethods.predict_checked(fitted, points)
     _require_close(np.array(alone), together, "a prediction depends on the other points asked for")
@@ -101,7 +96,7 @@ def _cross_validates(model: Any) -> None:
 
 
 def _deviations(model: Any) -> None:
-    fitted, points = _fitted(model, *_sample()), _sample(seed=1)[0]
+    fitted, points = fit_clone(model, *_sample()), _sample(seed=1)[0]
     if surrogates.has_std(fitted):
         std = np.ravel(fitted.predict(points, return_std=True)[1])
         if len(std) != len(points) or not (std >= 0).all():
@@ -122,7 +117,7 @@ def _repeated_rows(model: Any) -> None:
 
 def _unit_free(model: Any) -> None:
     (X, y), points, units = _sample(), _sample(seed=1)[0], np.array([1024.0, 1.0])
-    rescaled = cvmethods.predict_checked(_fitted(model, X * units, y), points * units)
+    rescaled = cvmethods.predict_checked(fit_clone(model, X * units, y), points * units)
     _require_close(rescaled, _predictions(model, X, y), "it does, and trials pass raw units")
 
 

@@ -19,7 +19,7 @@ from benchmarks.engine.study import Study, bundled_studies, find_study, read_stu
 from surrokit.cluster import ClusterPool
 from surrokit.pool import LocalPool, Pool, ThisProcess
 from surrokit.progress import note, progress_bar
-from surrokit.recipes.recipe import Recipe
+from surrokit.recipes.recipe import prepare
 
 
 def run_study(
@@ -48,7 +48,7 @@ def run_study(
     folder = _own_folder(plan.study, path) if out is None else Path(out)
     plan = replace(plan, study=replace(plan.study, source=_origin(path, folder)))
     with ExitStack() as stack:
-        warm_up = partial(_warm_up, plan.recipes)
+        warm_up = partial(prepare, plan.recipes, compute_missing)
         local = ThisProcess() if in_process else LocalPool(jobs, warm_up)
         stack.enter_context(closing(local))
         cluster = (
@@ -72,12 +72,6 @@ def run_study(
 
             write_report(run, folder, summary=summary)
     return run
-
-
-def _warm_up(recipes: list[Recipe]) -> None:
-    """To find this function, a worker imports all that a trial needs."""
-    for recipe in recipes:
-        recipe.prototype()
 
 
 def _origin(path: Path | None, folder: Path) -> str:

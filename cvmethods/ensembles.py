@@ -4,6 +4,7 @@ Each does its cross-validation inside `fit`, so its own CV error refits the weig
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,15 +23,9 @@ from surrogates.validation import query_data, training_data
 
 
 class _Ensemble(RegressorMixin, BaseEstimator):
-    def __init__(
-        self,
-        estimators: Sequence[Regressor],
-        method: Method | None = None,
-        bounds: ArrayLike | None = None,
-    ) -> None:
-        self.estimators = estimators
-        self.method = method
-        self.bounds = bounds
+    estimators: Sequence[Regressor]
+    method: Method | None
+    bounds: ArrayLike | None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Score the estimators, weigh them, and fit those that have a weight to all rows."""
@@ -64,12 +59,17 @@ class _Ensemble(RegressorMixin, BaseEstimator):
         return weights @ predictions
 
 
+@dataclass(eq=False, repr=False)
 class WeightedAverage(_Ensemble):
     """The weighted average of Viana, Haftka and Steffen.
 
     The weights are non-negative, sum to one and minimise the mean squared held-out error of the
     blend. `method` is a held-out method, LOO-CV by default.
     """
+
+    estimators: Sequence[Regressor]
+    method: Method | None = None
+    bounds: ArrayLike | None = None
 
     def _weigh(self, X: Array, y: Array) -> Array:
         if not isinstance(self.scores_[0], HeldOutScore):
@@ -83,6 +83,7 @@ class WeightedAverage(_Ensemble):
         return weights / weights.sum()
 
 
+@dataclass(eq=False, repr=False)
 class EAHF(_Ensemble):
     """The extended adaptive hybrid function of Song and others, reconstructed from its abstract.
 
@@ -91,15 +92,10 @@ class EAHF(_Ensemble):
     where s is Kriging's standard deviation. `weights_` is 1 for the baseline and 0 if dropped.
     """
 
-    def __init__(
-        self,
-        estimators: Sequence[Regressor],
-        method: Method | None = None,
-        threshold: float = 0.5,
-        bounds: ArrayLike | None = None,
-    ) -> None:
-        super().__init__(estimators, method, bounds)
-        self.threshold = threshold
+    estimators: Sequence[Regressor]
+    method: Method | None = None
+    threshold: float = 0.5
+    bounds: ArrayLike | None = None
 
     def _weigh(self, X: Array, y: Array) -> Array:
         if not 0 <= self.threshold <= 1:
@@ -117,21 +113,17 @@ class EAHF(_Ensemble):
         return np.average(predictions, axis=0, weights=local)
 
 
+@dataclass(eq=False, repr=False)
 class BestOf(_Ensemble):
     """The one estimator that `method` (LOO-CV by default) picks, refitted to all rows.
 
     The estimator at position `favourite` is kept unless another is clearly better.
     """
 
-    def __init__(
-        self,
-        estimators: Sequence[Regressor],
-        method: Method | None = None,
-        favourite: int | None = None,
-        bounds: ArrayLike | None = None,
-    ) -> None:
-        super().__init__(estimators, method, bounds)
-        self.favourite = favourite
+    estimators: Sequence[Regressor]
+    method: Method | None = None
+    favourite: int | None = None
+    bounds: ArrayLike | None = None
 
     def _weigh(self, X: Array, y: Array) -> Any:
         return np.eye(len(self.scores_))[choose(dict(enumerate(self.scores_)), self.favourite)]

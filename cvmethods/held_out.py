@@ -1,6 +1,7 @@
 """The one evaluation path of every method that predicts rows it has held out."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Fold(NamedTuple):
     training: Indices | None = None
 
 
+@dataclass(eq=False, repr=False)
 class HeldOutMethod(Method):
     """Base of the held-out methods. A subclass only says how to split `sample.blocks`.
 
@@ -31,10 +33,10 @@ class HeldOutMethod(Method):
     "relative". `n_jobs` processes share the refits, and change no result.
     """
 
-    def __init__(self, *, retune: bool = True, loss: str = "squared", n_jobs: int = 1) -> None:
-        self.retune = retune
-        self.loss = loss
-        self.n_jobs = n_jobs
+    _: KW_ONLY
+    retune: bool = True
+    loss: str = "squared"
+    n_jobs: int = 1
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Yield the training and the held-out blocks of each fold."""

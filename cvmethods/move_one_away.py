@@ -1,6 +1,6 @@
 """Move-one-away cross-validation, as reconstructed from Lv, Song and Sun (2020)."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 
 import numpy as np
@@ -31,6 +31,7 @@ class MoveScore(Score):
     mse: float
 
 
+@dataclass(eq=False, repr=False)
 class MoveOneAway(Method):
     """MOA-CV: move each row a little instead of leaving it out, refit, and predict where it was.
 
@@ -40,22 +41,13 @@ class MoveOneAway(Method):
     all rows; with "kept" it keeps its own response. `retune` and `n_jobs` are as in `LeaveOneOut`.
     """
 
-    def __init__(
-        self,
-        spread: float = 0.5,
-        draws: int = 1,
-        random_state: int | None = 0,
-        *,
-        response: str = "model",
-        retune: bool = True,
-        n_jobs: int = 1,
-    ) -> None:
-        self.spread = spread
-        self.draws = draws
-        self.random_state = random_state
-        self.response = response
-        self.retune = retune
-        self.n_jobs = n_jobs
+    spread: float = 0.5
+    draws: int = 1
+    random_state: int | None = 0
+    _: KW_ONLY
+    response: str = "model"
+    retune: bool = True
+    n_jobs: int = 1
 
     def targets(self, sample: Sample) -> Array:
         """Return where each site moves, in the inputs' units, shape (draws, sites, d)."""

@@ -35,6 +35,7 @@ class ReferenceScore(Score):
     probability_best: float
 
 
+@dataclass(eq=False, repr=False)
 class Reference(Method):
     """Rank candidates, each fitted once, by mean squared distance from a `reference` model.
 
@@ -45,17 +46,10 @@ class Reference(Method):
     `cross_validate` forces that, for candidates that are scored in separate calls.
     """
 
-    def __init__(
-        self,
-        reference: Regressor = None,
-        region: str = "auto",
-        random_state: int | None = 0,
-        cross_validate: bool = False,
-    ) -> None:
-        self.reference = reference
-        self.region = region
-        self.random_state = random_state
-        self.cross_validate = cross_validate
+    reference: Regressor = None
+    region: str = "auto"
+    random_state: int | None = 0
+    cross_validate: bool = False
 
     def points(self, sample: Sample) -> Array:
         """Return the points over which distances are averaged, in the inputs' units."""

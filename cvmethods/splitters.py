@@ -5,6 +5,7 @@ A block is a group, or else a row with its twins. See `HeldOutMethod` for the sh
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,11 @@ _BLIND_SPLITTERS = (
 )
 
 
+def _seed(random_state: int | None) -> int:
+    # Through a generator, so that None never draws on numpy's global state.
+    return int(np.random.default_rng(random_state).integers(2**32))
+
+
 def _split_with(splitter: Any, sample: Sample) -> Iterable[Split]:
     return splitter.split(np.arange(len(sample.blocks)))
 
@@ -35,6 +41,7 @@ class LeaveOneOut(HeldOutMethod):
         return ((None, block) for block in np.arange(len(sample.blocks))[:, None])
 
 
+@dataclass(eq=False, repr=False)
 class HeldOut(HeldOutMethod):
     """Any scikit-learn `splitter` as a method.
 
@@ -42,11 +49,7 @@ class HeldOut(HeldOutMethod):
     group, is given the rows, and the twins and groups of its test rows leave its training rows.
     """
 
-    def __init__(
-        self, splitter: Any, *, retune: bool = True, loss: str = "squared", n_jobs: int = 1
-    ) -> None:
-        super().__init__(retune=retune, loss=loss, n_jobs=n_jobs)
-        self.splitter = splitter
+    splitter: Any
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Ask the splitter."""
@@ -61,23 +64,10 @@ class HeldOut(HeldOutMethod):
         return (Fold(np.asarray(test), np.asarray(train)) for train, test in splits)
 
 
+@dataclass(eq=False, repr=False)
 class _CountedSplits(HeldOutMethod):
-    def __init__(
-        self,
-        n_splits: int = 5,
-        random_state: int | None = 0,
-        *,
-        retune: bool = True,
-        loss: str = "squared",
-        n_jobs: int = 1,
-    ) -> None:
-        super().__init__(retune=retune, loss=loss, n_jobs=n_jobs)
-        self.n_splits = n_splits
-        self.random_state = random_state
-
-    def _seed(self) -> int:
-        # Through a generator, so that None never draws on numpy's global state.
-        return int(np.random.default_rng(self.random_state).integers(2**32))
+    n_splits: int = 5
+    random_state: int | None = 0
 
 
 class KFold(_CountedSplits):
@@ -86,7 +76,7 @@ class KFold(_CountedSplits):
     def split(self, sample: Sample) -> Iterable[Split]:
         """Deal the blocks into folds."""
         count = min(self.n_splits, len(sample.blocks))
-        folds = model_selection.KFold(count, shuffle=True, random_state=self._seed())
+        folds = model_selection.KFold(count, shuffle=True, random_state=_seed(self.random_state))
         return _split_with(folds, sample)
 
 
@@ -98,7 +88,9 @@ class GroupFolds(_CountedSplits):
         if sample.groups is None:
             raise ValueError("group cross-validation needs groups: a label for each row")
         count = min(self.n_splits, len(sample.blocks))
-        folds = model_selection.GroupKFold(count, shuffle=True, random_state=self._seed())
+        folds = model_selection.GroupKFold(
+            count, shuffle=True, random_state=_seed(self.random_state)
+        )
         numbers = np.arange(len(sample.blocks))
         return folds.split(numbers, groups=numbers)
 
@@ -112,39 +104,27 @@ class SpatialBlocks(_CountedSplits):
 
         count = min(self.n_splits, len(sample.blocks))
         points = sample.box.scale(np.array([sample.X[rows].mean(axis=0) for rows in sample.blocks]))
-        labels = KMeans(count, random_state=self._seed()).fit_predict(points)
+        labels = KMeans(count, random_state=_seed(self.random_state)).fit_predict(points)
         return ((None, np.flatnonzero(labels == region)) for region in range(count))
 
 
+@dataclass(eq=False, repr=False)
 class Forward(HeldOutMethod):
     """For rows in time order: predict each of `n_splits` stretches from the rows before it."""
 
-    def __init__(
-        self, n_splits: int = 5, *, retune: bool = True, loss: str = "squared", n_jobs: int = 1
-    ) -> None:
-        super().__init__(retune=retune, loss=loss, n_jobs=n_jobs)
-        self.n_splits = n_splits
+    n_splits: int = 5
 
     def _row_folds(self, sample: Sample) -> Iterable[Fold]:
         stretches = model_selection.TimeSeriesSplit(min(self.n_splits, len(sample.y) - 1))
         return HeldOut(stretches)._row_folds(sample)
 
 
+@dataclass(eq=False, repr=False)
 class LeavePairOut(HeldOutMethod):
     """Hold out every pair of blocks, or a seeded choice of `max_pairs` if there are more."""
 
-    def __init__(
-        self,
-        max_pairs: int = 500,
-        random_state: int | None = 0,
-        *,
-        retune: bool = True,
-        loss: str = "squared",
-        n_jobs: int = 1,
-    ) -> None:
-        super().__init__(retune=retune, loss=loss, n_jobs=n_jobs)
-        self.max_pairs = max_pairs
-        self.random_state = random_state
+    max_pairs: int = 500
+    random_state: int | None = 0
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Hold out each pair in turn."""
@@ -158,43 +138,28 @@ class LeavePairOut(HeldOutMethod):
         return ((None, pair) for pair in pairs)
 
 
-class MonteCarlo(_CountedSplits):
+@dataclass(eq=False, repr=False)
+class MonteCarlo(HeldOutMethod):
     """`n_splits` random splits, each holding out the share `test_size` of the blocks."""
 
-    def __init__(
-        self,
-        n_splits: int = 25,
-        test_size: float = 0.2,
-        random_state: int | None = 0,
-        *,
-        retune: bool = True,
-        loss: str = "squared",
-        n_jobs: int = 1,
-    ) -> None:
-        super().__init__(n_splits, random_state, retune=retune, loss=loss, n_jobs=n_jobs)
-        self.test_size = test_size
+    n_splits: int = 25
+    test_size: float = 0.2
+    random_state: int | None = 0
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Draw the splits."""
         splits = model_selection.ShuffleSplit(
-            self.n_splits, test_size=self.test_size, random_state=self._seed()
+            self.n_splits, test_size=self.test_size, random_state=_seed(self.random_state)
         )
         return _split_with(splits, sample)
 
 
-class Bootstrap(_CountedSplits):
+@dataclass(eq=False, repr=False)
+class Bootstrap(HeldOutMethod):
     """Out-of-bag bootstrap: train on `n_splits` resamples of the blocks, and predict the rest."""
 
-    def __init__(
-        self,
-        n_splits: int = 25,
-        random_state: int | None = 0,
-        *,
-        retune: bool = True,
-        loss: str = "squared",
-        n_jobs: int = 1,
-    ) -> None:
-        super().__init__(n_splits, random_state, retune=retune, loss=loss, n_jobs=n_jobs)
+    n_splits: int = 25
+    random_state: int | None = 0
 
     def split(self, sample: Sample) -> Iterable[Split]:
         """Draw the resamples."""

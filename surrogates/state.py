@@ -4,7 +4,7 @@ The tags below, and the names of their classes' arguments, are part of the model
 The names of classes and modules are not.
 """
 
-from dataclasses import fields, is_dataclass
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -84,10 +84,7 @@ def to_state(fitted: Regressor) -> tuple[dict[str, Any], dict[str, Array]]:
             return value
         if type(value) not in tags:
             raise ValueError(f"only surrobench's own models can be stored, not {value!r}")
-        if is_dataclass(value):
-            arguments = {field.name: getattr(value, field.name) for field in fields(value)}
-        else:
-            arguments = value.get_params(deep=False)
+        arguments = {name: getattr(value, name) for name in signature(type(value)).parameters}
         return {
             "tag": tags[type(value)],
             "arguments": {name: encode(item) for name, item in arguments.items()},

@@ -13,8 +13,7 @@ class TrialKey(NamedTuple):
     repeat: int
 
 
-@dataclass(frozen=True)
-class FitRow:
+class FitRow(NamedTuple):
     """How a model did on a trial's test set."""
 
     trial: TrialKey
@@ -26,8 +25,7 @@ class FitRow:
     failure: str = ""
 
 
-@dataclass(frozen=True)
-class ScoreRow:
+class ScoreRow(NamedTuple):
     """What a method made of a candidate, from a trial's training rows."""
 
     trial: TrialKey

@@ -113,13 +113,9 @@ class Store:
 
     def add(self, rows: Rows) -> None:
         """Store the rows in one transaction."""
-        fits = [
-            (*r.trial, r.surrogate, r.test_r2, r.test_rmse, r.coverage, r.seconds, r.failure)
-            for r in rows.fits
-        ]
-        scores = [
-            (*r.trial, r.surrogate, r.method, r.score, r.seconds, r.failure) for r in rows.scores
-        ]
+        fits, scores = (
+            [(*row.trial, *row[1:]) for row in some] for some in (rows.fits, rows.scores)
+        )
         with self._db:
             self._db.executemany("INSERT INTO fits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", fits)
             self._db.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", scores)

@@ -20,7 +20,7 @@ from surrogates import size_refusal
 from surrogates.protocol import fit_clone
 from surrokit.guard import FAILURES, reason
 from surrokit.pool import LocalPool, Lost, ThisProcess, job_count
-from surrokit.recipes.recipe import Recipe, global_seed
+from surrokit.recipes.recipe import Recipe, global_seed, prepare
 
 PROBE_ROWS = 200
 SECONDS_WORTH_WORKERS = 4.0  # twice what they take to start
@@ -46,7 +46,7 @@ def pool_for(plans: Iterable[Plan]) -> LocalPool:
     """Return the pool for these plans. Its workers start only if they are needed."""
     plans = list(plans)
     recipes = [recipe for plan in plans for recipe in plan.candidates.values()]
-    return LocalPool(plans[0].options.n_jobs, partial(_warm_up, recipes))
+    return LocalPool(plans[0].options.n_jobs, partial(prepare, recipes, Job))
 
 
 @dataclass(frozen=True)
@@ -142,11 +142,6 @@ class Scorer:
         if isinstance(seconds, Lost):
             return False
         return seconds * refits * (len(sample.y) / len(rows)) ** 2 >= SECONDS_WORTH_WORKERS
-
-
-def _warm_up(recipes: list[Recipe]) -> None:
-    for recipe in recipes:
-        recipe.prototype()
 
 
 def _seconds_to_fit(X: np.ndarray, y: np.ndarray, model: Any) -> float:

@@ -7,7 +7,7 @@ and Williams, 2006, section 5.2) gives its evidence, and the weight follows:
     w_k ~ E_k^(1 / TEMPERATURE)
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -37,6 +37,7 @@ HOPELESS = 8.0  # a deficit in log evidence
 WIDENING = 2.0
 
 
+@dataclass(eq=False, repr=False)
 class GPAverage(ProbabilisticSurrogate):
     """An average of Gaussian processes, weighted by their evidence. It needs no tuning.
 
@@ -46,15 +47,9 @@ class GPAverage(ProbabilisticSurrogate):
     are over 250. `like` is for `frozen`: the members whose hyperparameters to keep.
     """
 
-    def __init__(
-        self,
-        bounds: ArrayLike | None = None,
-        random_state: int | None = 0,
-        like: Mixture | None = None,
-    ) -> None:
-        self.bounds = bounds
-        self.random_state = random_state
-        self.like = like
+    bounds: ArrayLike | None = None
+    random_state: int | None = 0
+    like: Mixture | None = None
 
     @one_thread()
     def sample_y(self, X: ArrayLike, n_samples: int = 1, random_state: int | None = 0) -> Array:

@@ -6,6 +6,7 @@ With R the correlations among the rows, r those with a new point and m the fitte
     variance   = s^2 (1 - r' inv(R) r + (1 - 1' inv(R) r)^2 / 1' inv(R) 1)
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
@@ -33,6 +34,7 @@ from surrogates.sites import replicate_variance
 MIN_THETA = 1e-6
 
 
+@dataclass(eq=False, repr=False)
 class Kriging(ProbabilisticSurrogate):
     """Kriging with a constant trend and one length scale per input, by maximum likelihood.
 
@@ -44,21 +46,12 @@ class Kriging(ProbabilisticSurrogate):
     the rows to tune on when there are over 1,000. After fitting, see `theta_` and `nugget_`.
     """
 
-    def __init__(
-        self,
-        kernel: str = "gaussian",
-        nugget: float | Literal["auto"] = 0.0,
-        theta: ArrayLike | None = None,
-        theta_bounds: tuple[float, float] | None = None,
-        bounds: ArrayLike | None = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.kernel = kernel
-        self.nugget = nugget
-        self.theta = theta
-        self.theta_bounds = theta_bounds
-        self.bounds = bounds
-        self.random_state = random_state
+    kernel: str = "gaussian"
+    nugget: float | Literal["auto"] = 0.0
+    theta: ArrayLike | None = None
+    theta_bounds: tuple[float, float] | None = None
+    bounds: ArrayLike | None = None
+    random_state: int | None = 0
 
     @property
     def theta_(self) -> Array:

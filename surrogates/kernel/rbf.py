@@ -5,6 +5,7 @@ leave-one-out residuals w_i / Q_ii of Rippa (1999); see `closed_forms`.
 """
 
 import warnings
+from dataclasses import dataclass
 from numbers import Real
 from typing import Literal, Self
 
@@ -32,6 +33,7 @@ SMOOTHINGS = 10.0 ** np.arange(-11.0, 2.1, 0.5)
 TOLERATED_MISS = 1e-4  # of the response's range
 
 
+@dataclass(eq=False, repr=False)
 class RBF(Surrogate):
     """Radial basis function model, with distances r in the unit box.
 
@@ -42,19 +44,11 @@ class RBF(Surrogate):
     there are over 1,000. After fitting, `shape_` and `smoothing_` hold the values in use.
     """
 
-    def __init__(
-        self,
-        kernel: str = "multiquadric",
-        shape: float | Literal["auto"] = 1.0,
-        smoothing: float | Literal["auto"] = 0.0,
-        bounds: ArrayLike | None = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.kernel = kernel
-        self.shape = shape
-        self.smoothing = smoothing
-        self.bounds = bounds
-        self.random_state = random_state
+    kernel: str = "multiquadric"
+    shape: float | Literal["auto"] = 1.0
+    smoothing: float | Literal["auto"] = 0.0
+    bounds: ArrayLike | None = None
+    random_state: int | None = 0
 
     @property
     def shape_(self) -> float:

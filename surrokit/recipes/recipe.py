@@ -74,6 +74,12 @@ class Recipe:
         return fingerprint(self.kind, use, settings, self.sources.digest())
 
 
+def prepare(recipes: list[Recipe], *code: object) -> None:
+    """Warm up a worker: make the recipes' objects. Receiving `code` has imported its modules."""
+    for recipe in recipes:
+        recipe.prototype()
+
+
 @contextmanager
 def global_seed(seed: int) -> Iterator[None]:
     """Seed numpy's global generator within a block, for plug-ins that draw from it."""

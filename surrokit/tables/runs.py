@@ -1,7 +1,7 @@
 """From a table and a choice of columns to arrays that can be fitted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,7 +21,8 @@ class Runs:
 
     `X` has shape (n, len(inputs)). Each of `targets` has shape (n,), with nan where the run
     failed. `groups` has an integer for each row, and `lines` its line number in the file.
-    `notes` are for the user: what was left out, and what looks suspect.
+    `notes` are for the user: what was left out, and what looks suspect. An input that is a
+    category has its `levels`, and `X` holds their positions. `units` go by column name.
     """
 
     inputs: tuple[str, ...]
@@ -30,6 +31,8 @@ class Runs:
     groups: np.ndarray | None
     lines: np.ndarray
     notes: tuple[str, ...]
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
 
     @property
     def columns(self) -> dict[str, np.ndarray]:
