@@ -9,6 +9,8 @@ from functools import cached_property
 from math import nan
 from typing import NamedTuple
 
+from surrokit.presentation.text import csv_text
+
 SPREADSHEET_ERROR = r"#(?:N/A|NV|[A-Z][A-Z/0_]*[!?])"
 
 _MISSING = re.compile(
@@ -70,6 +72,12 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(spaced.split()))
 
 
+def unescaped(cell: str) -> str:
+    """The tidy cell, without the guard against formulas that our own CSV files carry."""
+    text = tidy(cell)
+    return text[1:] if text and csv_text(text[1:]) == text else text
+
+
 def fold(name: str) -> str:
     """The form in which names are compared: letter case and look-alike characters are ignored."""
     return tidy(unicodedata.normalize("NFKC", name)).casefold()
@@ -116,19 +124,27 @@ class NumberFormat:
         text = "".join(cells)
         if "_" in text:  # float() would read the label 1_2 as 12.
             return None
-        if self._mark == "," and "." not in text:
+        if self.mark == "," and "." not in text:
             return [cell.replace(",", ".") for cell in cells]
-        return cells if self._mark == "." else None
+        return cells if self.mark == "." else None
 
     @cached_property
-    def _mark(self) -> str | None:
+    def mark(self) -> str | None:
+        """The decimal mark, or None if the cells disagree."""
         return self.stated or (None if len(self.seen) > 1 else max(self.seen, default="."))
+
+    def shortest(self, cell: str) -> str:
+        """A number in its shortest spelling, with a decimal point. Any other cell as it is."""
+        with suppress(ValueError):
+            if is_number(cell):
+                return repr(self.parse(cell) + 0.0).removesuffix(".0")
+        return cell
 
     def parse(self, cell: str) -> float:
         """The cell's value, or nan if it is missing. A word raises ValueError."""
         if isinstance(cell, StoredNumber):
             return float(cell)
-        if self._mark == "." and "_" not in cell:
+        if self.mark == "." and "_" not in cell:
             with suppress(ValueError):
                 return float(cell)
         text = cell.strip()
@@ -141,6 +157,6 @@ class NumberFormat:
             raise ValueError(text)
         if len(set(values.values())) == 1:
             return values.popitem()[1]
-        if self._mark and self._mark in text:
-            return values[self._mark]
+        if self.mark and self.mark in text:
+            return values[self.mark]
         raise AmbiguousNumberError(f"could be {values['.']:g} or {values[',']:g}")

@@ -1,17 +1,21 @@
 """Finding columns from what the user typed, or from the names that a model knows."""
 
 import re
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from surrokit.errors import InputError, unknown
+from surrokit.tables.categories import positions
 from surrokit.tables.cells import fold
 from surrokit.tables.names import positional_name
 from surrokit.tables.table import Table, listing
 from surrokit.tables.workbook import column_position
 
 Columns = str | Sequence[str]
+Levels = Mapping[str, Sequence[str]]
+Units = Mapping[str, str]
 
 
 def find_columns(table: Table, wanted: Columns) -> list[int]:
@@ -43,8 +47,8 @@ def spelling(table: Table, index: int) -> str:
     return name if is_safe else positional_name(index)
 
 
-def matching_indices(table: Table, names: Sequence[str]) -> list[int]:
-    """The indices of the columns with these names. Other units are another name."""
+def matching_indices(table: Table, names: Sequence[str], units: Units | None = None) -> list[int]:
+    """The indices of the columns with these names, which must not be in other `units`."""
     indices = []
     for name in names:
         index = _named(table, name, [fold])
@@ -54,13 +58,35 @@ def matching_indices(table: Table, names: Sequence[str]) -> list[int]:
             raise InputError(
                 f"{table.path} has no column {name!r}. Its columns are {listing(table.names)}"
             )
+        own, wanted = table.units[index], (units or {}).get(name)
+        if own and wanted and _unit_key(own) != _unit_key(wanted):
+            raise InputError(
+                f"{table.path}: {name!r} is in {own}, but the model's runs are in {wanted}. "
+                f"Nothing is converted: give the values in {wanted}, and write that as their unit"
+            )
         indices.append(index)
     return indices
 
 
-def matching_columns(table: Table, names: Sequence[str]) -> np.ndarray:
-    """The named columns, shape (rows, len(names)), with nan where a value is missing."""
-    return np.column_stack([table.numbers(index) for index in matching_indices(table, names)])
+def matching_columns(
+    table: Table, names: Sequence[str], levels: Levels | None = None, units: Units | None = None
+) -> np.ndarray:
+    """The named columns, shape (rows, len(names)), with nan where a value is missing.
+
+    A name in `levels` gives the positions of its levels, and -1 for any other level.
+    """
+    levels = levels or {}
+    return np.column_stack(
+        [
+            positions(table, index, levels[name]) if name in levels else table.numbers(index)
+            for name, index in zip(names, matching_indices(table, names, units), strict=True)
+        ]
+    )
+
+
+def _unit_key(unit: str) -> str:
+    """Letter case counts, as mPa is not MPa."""
+    return re.sub(r"[ ^*\u00b7]", "", unicodedata.normalize("NFKC", unit))
 
 
 def _named(table: Table, name: str, forms: list[Callable[[str], str]]) -> int | None:

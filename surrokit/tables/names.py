@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from surrokit.presentation.text import csv_text
-from surrokit.tables.cells import Row, tidy
+from surrokit.tables.cells import Row, is_missing, tidy, unescaped
 from surrokit.tables.layout import Layout
 
 
@@ -44,9 +44,12 @@ def column_names(
 
 def _padded_names(row: Row | None, width: int) -> list[str]:
     cells = [*(row.cells if row else []), *[""] * width][:width]
-    return [_unescaped(tidy(cell)) for cell in cells]
+    return [unescaped(cell) for cell in cells]
 
 
-def _unescaped(name: str) -> str:
-    """Undo the guard against formulas that our own CSV files carry."""
-    return name[1:] if name and csv_text(name[1:]) == name else name
+def column_units(layout: Layout) -> tuple[str, ...]:
+    """Each column's cell in the row of units, without brackets, or an empty string."""
+    below = [row for row in layout.labels if layout.header and row.line > layout.header.line]
+    cells = _padded_names(below[0] if below else None, layout.width)
+    units = (re.sub(r"^[\[(]([^\[(]*)[\])]$", r"\1", cell).strip() for cell in cells)
+    return tuple("" if is_missing(unit) else unit for unit in units)

@@ -21,7 +21,7 @@ from surrokit.tables.layout import (
     is_heading,
 )
 from surrokit.tables.limits import check_limit
-from surrokit.tables.names import column_names, descriptions
+from surrokit.tables.names import column_names, column_units, descriptions
 from surrokit.tables.table import ReadOptions, Table, line_list
 from surrokit.tables.workbook import SIGNATURES, sheet_batches
 
@@ -88,13 +88,15 @@ def _tables(
     notes = layout.notes
     if guess := number_format.first_guess(sample):
         notes += (f"the point in {guess} is read as a decimal mark (--decimal , for thousands)",)
-    named = layout.header is not None
+    named, units = layout.header is not None, column_units(layout)
     for batch in chain(opening, batches):
         columns, lines, disabled = _runs(batch, layout, described)
         if disabled:
             notes += (f"skipped as comments, though they look like runs: {line_list(disabled)}",)
         if lines:
-            yield Table(path, options, names, aliases, named, number_format, columns, lines, notes)
+            yield Table(
+                path, options, names, aliases, units, named, number_format, columns, lines, notes
+            )
             notes = ()
 
 

@@ -8,13 +8,22 @@ from enum import StrEnum
 import numpy as np
 
 from surrokit.errors import InputError
+from surrokit.tables.categories import MAX_LEVELS, levels_of
 from surrokit.tables.cells import fold, is_missing, tidy
 from surrokit.tables.columns import spelling
 from surrokit.tables.results import likely_results
 from surrokit.tables.table import Table, listing
 
 _COUNTER_NAME = re.compile(
-    r"(eval|run|case|sample|row|design|test|job|trial)?[ _.-]?(id|index|no\.?|nr\.?|number|#)?"
+    r"(eval|run|case|sample|row|design|test|job|trial|exp(eriment)?|std|standard)?"
+    r"[ _.-]?(id|index|no\.?|nr\.?|number|order|#)?"
+)
+_RECORD_NAME = re.compile(
+    r"(pt|point|space|build) ?type|center ?pt|blocks?|rep(licate)?|seed"
+    r"|(.*[ _.])?(status|converged|comments?|notes?|remarks?|date|timestamp)"
+)
+_RECORD_CELL = re.compile(
+    r"ok|done|success\w*|completed?|converged|pass(ed)?|fail\w*|error|\d+[-/.:]\d+[-/.:]\d+.*"
 )
 
 
@@ -22,6 +31,8 @@ class Kind(StrEnum):
     """What a column holds."""
 
     NUMBERS = "numbers"
+    CATEGORY = "category"
+    RECORD = "bookkeeping"
     COUNTER = "run counter"
     CONSTANT = "constant"
     TEXT = "text"
@@ -30,8 +41,12 @@ class Kind(StrEnum):
 
 def kind_of(table: Table, index: int) -> Kind:
     """Classify a column. A stray word does not hide its numbers: using it raises instead."""
+    if all(map(is_missing, table.columns[index])):
+        return Kind.EMPTY
+    if _RECORD_NAME.fullmatch(fold(table.names[index])):
+        return Kind.RECORD
     if not table.is_numeric(index):
-        return Kind.EMPTY if all(map(is_missing, table.columns[index])) else Kind.TEXT
+        return _kind_of_text(table, index)
     is_named_counter = _COUNTER_NAME.fullmatch(fold(table.names[index])) is not None
     try:
         values = table.numbers(index, numeric_codes=False)
@@ -46,10 +61,15 @@ def kind_of(table: Table, index: int) -> Kind:
     return Kind.COUNTER if is_label or (counts_up and distinct > 2) else Kind.NUMBERS
 
 
-def levels(cells: Sequence[str]) -> list[str]:
-    """The distinct values of a column, in order of appearance."""
-    distinct = dict.fromkeys(map(tidy, dict.fromkeys(cells)))
-    return [text for text in distinct if not is_missing(text)]
+def _kind_of_text(table: Table, index: int) -> Kind:
+    """A factor is given for nearly every run, and its levels recur."""
+    levels = levels_of(table, index)
+    if 2 * sum(bool(_RECORD_CELL.fullmatch(fold(level))) for level in levels) >= len(levels):
+        return Kind.RECORD
+    is_sparse = sum(not cell.strip() for cell in table.columns[index]) > len(table) / 4
+    if is_sparse or len(levels) > min(MAX_LEVELS, len(table) / 2):
+        return Kind.TEXT
+    return Kind.CATEGORY if len(levels) > 1 else Kind.CONSTANT
 
 
 def _shortened(text: str) -> str:
@@ -67,7 +87,9 @@ def choice_needed(
     lines = [f"{table.path}: choose columns with --target and --inputs. It has {len(table)} rows:"]
     width = min(60, max(map(len, table.names)))
     for index, (name, kind) in enumerate(zip(table.names, kinds, strict=True)):
-        examples = listing(_shortened(text) for text in levels(table.columns[index][:50])[:3])
+        examples = listing(
+            _shortened(text) for text in [*dict.fromkeys(map(tidy, table.columns[index][:50]))][:3]
+        )
         also = f"  ({table.aliases[index][0]})" if table.aliases[index] else ""
         lines.append(f"{index + 1:4}  {name:{width}}  {kind:11}  {examples}{also}".rstrip())
 
@@ -82,7 +104,8 @@ def choice_needed(
         names = listing(table.names[index] for index in results)
         lines.append(f"These look like results too, so they are not proposed as inputs: {names}")
         varying = [index for index in varying if index not in results]
-    inputs = inputs or [index for index in varying if index not in targets]
+    varying += [index for index in free if kinds[index] is Kind.CATEGORY]
+    inputs = inputs or [index for index in sorted(varying) if index not in targets]
     inputs = inputs or [index for index in free if kinds[index] is Kind.COUNTER]
     if targets and inputs:
         arguments = [*command, table.path, *table.options.as_arguments()]

@@ -61,6 +61,7 @@ class Table:
     options: ReadOptions
     names: tuple[str, ...]
     aliases: tuple[tuple[str, ...], ...]
+    units: tuple[str, ...]
     has_header: bool
     number_format: NumberFormat
     columns: Sequence[tuple[str, ...]]
@@ -85,7 +86,7 @@ class Table:
         """Whether a column has numbers, and no more words than numbers."""
         if (values := self.plain_numbers[index]) is not None:
             return bool(np.isfinite(values).any())
-        cells = [cell for cell in self.columns[index] if fold(cell) not in self._codes]
+        cells = [cell for cell in self.columns[index] if fold(cell) not in self.failure_codes]
         return sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
 
     def numbers(self, index: int, *, numeric_codes: bool = True) -> np.ndarray:
@@ -98,12 +99,13 @@ class Table:
             values = np.array([self._parse(index, row) for row in range(len(self))])
         absent = ~np.isfinite(values)
         if numeric_codes:
-            codes = [value for code in self._codes for value in readings(code).values()]
+            codes = [value for code in self.failure_codes for value in readings(code).values()]
             absent |= np.isin(values, codes)
         return np.where(absent, np.nan, values)
 
     @cached_property
-    def _codes(self) -> frozenset[str]:
+    def failure_codes(self) -> frozenset[str]:
+        """What --missing gave, folded."""
         return frozenset(map(fold, self.options.missing or ()))
 
     def _parse(self, index: int, row: int) -> float:
@@ -112,7 +114,7 @@ class Table:
             return self.number_format.parse(cell)
         except ValueError as error:
             shown = tidy(cell)[:60]
-            if fold(cell) in self._codes:
+            if fold(cell) in self.failure_codes:
                 return np.nan
             if isinstance(error, AmbiguousNumberError):
                 fault = f"{error}. Give the decimal mark: --decimal . or --decimal ,"

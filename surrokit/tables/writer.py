@@ -13,7 +13,7 @@ import orjson
 
 from surrokit.files import atomic_write
 from surrokit.presentation.text import csv_text
-from surrokit.tables.cells import is_missing
+from surrokit.tables.cells import is_number
 from surrokit.tables.table import Table
 
 if TYPE_CHECKING:
@@ -58,9 +58,15 @@ def write_header(stream: TextIO, names: Sequence[str]) -> None:
     _write_text(stream, [[csv_text(name)] for name in names])
 
 
-def write_rows(stream: TextIO, columns: Sequence[np.ndarray], table: Table) -> None:
-    """Write arrays side by side, after the columns of `table`. What is not finite is left empty."""
-    cells = [_portable(table, index) for index in range(len(table.names))]
+def write_rows(
+    stream: TextIO, columns: Sequence[np.ndarray], table: Table, inputs: Sequence[str] = ()
+) -> None:
+    """Write arrays side by side, after the columns of `table`. What is not finite is left empty.
+
+    The table's cells stay as written, but for decimal commas. Numbers in the columns named in
+    `inputs` are written as they were understood.
+    """
+    cells = [_portable(table, index, name in inputs) for index, name in enumerate(table.names)]
     cells += map(_number_cells, columns)
     if any(values is None for values in table.plain_numbers):
         _write_text(stream, cells)
@@ -88,22 +94,17 @@ def _number_cells(values: np.ndarray) -> list[str]:
     return text[1:-1].replace("null", "").split(",")
 
 
-def _portable(table: Table, index: int) -> list[str]:
+def _portable(table: Table, index: int, is_input: bool) -> list[str]:
     """A column's cells, with decimal points and without formulas."""
     cells = table.columns[index]
     if table.plain_numbers[index] is not None:
         return list(map(str.strip, table.number_format.respell(cells) or cells))
-    written = {cell: _portable_cell(table, cell) for cell in set(cells)}
+    is_quantity = is_input and table.is_numeric(index)
+    written = {}
+    for cell in set(cells):
+        text = table.number_format.shortest(cell) if is_quantity else cell
+        if "," in cell and is_number(cell) and table.number_format.mark == ",":
+            text = text if is_quantity else cell.replace(".", "").replace(",", ".")
+        text = text.strip()
+        written[cell] = text if is_number(text) or text in ("-", "-inf") else csv_text(text)
     return [written[cell] for cell in cells]
-
-
-def _portable_cell(table: Table, cell: str) -> str:
-    text = cell.strip()
-    if text.isdigit() or text[:1].isalpha():  # A label such as 007 keeps its zeros.
-        return text
-    if is_missing(text):
-        return text if text in ("-", "-inf") else csv_text(text)
-    try:
-        return repr(table.number_format.parse(cell)).removesuffix(".0")
-    except ValueError:
-        return csv_text(text)

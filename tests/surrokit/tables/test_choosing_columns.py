@@ -61,7 +61,7 @@ def test_unclear_names_are_refused(read, wanted, message):
 
 @pytest.mark.parametrize(("target", "inputs"), [(None, None), ("mass", None), (None, "rest")])
 def test_no_guess_without_target_and_inputs(read, target, inputs):
-    with pytest.raises(InputError, match=r"(?s)run +run counter.*steel +text.*--target mass"):
+    with pytest.raises(InputError, match=r"(?s)run +run counter.*steel +category.*--target mass"):
         pick_columns(read(RUNS), target, inputs)
 
 
@@ -102,10 +102,10 @@ def test_columns_that_follow_from_the_inputs_are_not_proposed_as_inputs(read, se
 
 def test_rest_says_what_it_came_to(read):
     runs = pick_columns(read(RUNS), "stress,mass", "rest")
-    assert runs.inputs == ("Gap (mm)", "load")
-    assert "rest is Gap (mm), load" in notes(runs)
-    assert "run (run counter), steel (text), fixed (constant)" in notes(runs)
-    assert "steel looks like a factor (soft, hard)" in notes(runs)
+    assert runs.inputs == ("Gap (mm)", "load", "steel")
+    assert "rest is Gap (mm), load, steel" in notes(runs)
+    assert "run (run counter), fixed (constant)" in notes(runs)
+    assert "steel looks like a factor (hard, soft)" in notes(pick_columns(read(RUNS), "mass", "2"))
 
 
 def test_a_lone_input_may_count_up(read):
