@@ -41,6 +41,9 @@ def from_format_1(node: Any, arrays: dict[str, Array]) -> Any:
         knee = 1.2 if bend > 0 else -0.2
         tangent = bend * math.exp(bend * knee) / math.expm1(bend)
         arguments["unwarp"] = _record("inverse-warp", bend=bend, knee=knee, slope=tangent)
+    elif tag == "composite-basis":
+        count = len(arrays[arguments["scales"]["array"]])
+        arguments["columns"] = _record("columns", factors=[-1] * count)
     elif tag == "kriging" and fitted:
         fitted["calibration_"] = _record("calibration", factor=1.0, noise=0.0)
     elif tag == "log-response" and fitted:

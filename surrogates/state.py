@@ -13,6 +13,7 @@ from surrogates.arrays import Array
 from surrogates.box import UnitBox
 from surrogates.gp.average import GPAverage
 from surrogates.gp.calibration import Calibration
+from surrogates.gp.columns import Columns
 from surrogates.gp.composite import CompositeBasis
 from surrogates.gp.kriging import Kriging
 from surrogates.gp.mixture import Member, Mixture
@@ -22,7 +23,7 @@ from surrogates.kernel.rbf import RBF
 from surrogates.migration import from_format_1
 from surrogates.polynomial.prs import PRS, Polynomial
 from surrogates.protocol import Regressor
-from surrogates.wrappers.log_inputs import LogInputs
+from surrogates.wrappers.encoded import Encoded, Encoding
 from surrogates.wrappers.log_response import Ceiling, LogResponse
 
 # `cvmethods` adds its ensembles and methods.
@@ -32,7 +33,9 @@ CLASSES: dict[str, Any] = {
     "kriging": Kriging,
     "gp-average": GPAverage,
     "log-response": LogResponse,
-    "log-inputs": LogInputs,
+    "encoded": Encoded,
+    "encoding": Encoding,
+    "columns": Columns,
     "unit-box": UnitBox,
     "polynomial": Polynomial,
     "kernel-basis": KernelBasis,
@@ -50,6 +53,7 @@ FITTED = (
     "solution_",
     "calibration_",
     "ceiling_",
+    "encoding_",
     "estimator_",
     "estimators_",
     "weights_",

@@ -19,8 +19,9 @@ from sklearn.base import clone
 
 from cvmethods import predict_checked  # Importing it also gives the ensembles their tags.
 from surrobench.model.response import Response
-from surrogates import LogInputs, from_state, is_storable, to_state
+from surrogates import Encoded, from_state, is_storable, to_state
 from surrogates.base import MAX_KERNEL_ROWS
+from surrogates.wrappers.encoded import Encoding
 from surrokit.errors import InputError
 from surrokit.files import atomic_write
 
@@ -154,9 +155,7 @@ def _read_model(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Contents:
         cv_rmse = math.nan if target["cv_rmse"] is None else float(target["cv_rmse"])
         estimator = from_state(target["state"], fitted)
         if manifest["format"] == 1 and log_inputs:  # Its surrogates take the logarithms.
-            estimator, inner = LogInputs(estimator, tuple(map(inputs.index, log_inputs))), estimator
-            estimator.estimator_, estimator.n_features_in_ = inner, len(inputs)
-            estimator.estimator = clone(inner)
+            estimator = _behind_logarithms(estimator, tuple(map(inputs.index, log_inputs)))
         responses[target["name"]] = Response(estimator, str(target["surrogate"]), cv_rmse, *runs)
     if not responses or not all(isinstance(n, str) for n in (*inputs, *log_inputs, *responses)):
         raise ValueError("it lacks the names of its inputs or targets")
@@ -164,3 +163,10 @@ def _read_model(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Contents:
     for response in responses.values():
         predict_checked(response.estimator, response.good_runs[:1])
     return Contents(inputs, responses, log_inputs)
+
+
+def _behind_logarithms(fitted: Any, logged: tuple[int, ...]) -> Encoded:
+    wrapper = Encoded(clone(fitted), logged=logged)
+    wrapper.estimator_, wrapper.n_features_in_ = fitted, fitted.n_features_in_
+    wrapper.encoding_ = Encoding((0,) * fitted.n_features_in_, logged)
+    return wrapper

@@ -24,7 +24,7 @@ from surrobench.selection.records import (
     TestResult,
 )
 from surrobench.selection.scoring import Scorer
-from surrogates import InterpolationWarning, LogInputs, UnitBox
+from surrogates import Encoded, InterpolationWarning, UnitBox
 from surrogates.protocol import fit_clone
 from surrokit.errors import InputError
 from surrokit.guard import FAILURES, reason, silenced
@@ -84,7 +84,7 @@ def _fit(
     """Return the model fitted to all rows in the table's units, and what it warned of."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", InterpolationWarning)
-        estimator = fit_clone(LogInputs(model, logged) if logged else model, X, y)
+        estimator = fit_clone(Encoded(model, logged=logged) if logged else model, X, y)
         predict_checked(estimator, X[:2])
     return estimator, tuple(dict.fromkeys(str(warning.message) for warning in caught))
 

@@ -7,6 +7,7 @@ and Williams, 2006, section 5.2) gives its evidence, and the weight follows:
     w_k ~ E_k^(1 / TEMPERATURE)
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +18,7 @@ from sklearn.base import clone
 from surrogates.arrays import Array
 from surrogates.base import MAX_TUNING_ROWS, ProbabilisticSurrogate, tuning_rows, unit_range
 from surrogates.box import UnitBox
+from surrogates.gp.columns import Columns
 from surrogates.gp.composite import CompositeBasis
 from surrogates.gp.mixture import Member, Mixture
 from surrogates.gp.posterior import Mode, Posterior, ridge
@@ -45,11 +47,13 @@ class GPAverage(ProbabilisticSurrogate):
     warped inputs and responses, a slanted axis or polynomial terms.
     `bounds`, shape (d, 2), fixes the unit box. `random_state` picks the rows to tune on when there
     are over 250. `like` is for `frozen`: the members whose hyperparameters to keep.
+    `factors` marks the 0/1 columns of each category, as `with_categories` sets it.
     """
 
     bounds: ArrayLike | None = None
     random_state: int | None = 0
     like: Mixture | None = None
+    factors: Sequence[int] | None = None
 
     @one_thread()
     def sample_y(self, X: ArrayLike, n_samples: int = 1, random_state: int | None = 0) -> Array:
@@ -76,43 +80,44 @@ class GPAverage(ProbabilisticSurrogate):
     def _solve_each(self, samples: list[tuple[Array, Array]], box: UnitBox) -> list[Mixture]:
         if self.like is not None:
             return [_resolve(self.like, points, y) for points, y in samples]
-        return [self._solve(points, y) for points, y in samples]
+        return [self._solve(points, y, Columns.within(self.factors, box)) for points, y in samples]
 
-    def _solve(self, points: Array, y: Array) -> Mixture:
+    def _solve(self, points: Array, y: Array, columns: Columns) -> Mixture:
         low, span, shares = float(y.min()), float(np.ptp(y)), unit_range(y)
         if span == 0:
             flat = KernelBasis("gaussian", points[:1], np.ones(points.shape[1]))
             constant = Member(Expansion.solve(flat, shares[:1], 1.0), InverseWarp.bounded(0.0))
             return Mixture((constant,), np.ones(1), low, 0.0)
-        modes = self._modes(points, shares)
+        modes = self._modes(points, shares, columns)
         evidence = np.array([mode.log_evidence for mode in modes])
         weights = np.exp((evidence - evidence.max()) / TEMPERATURE)
         kept = np.flatnonzero(weights > MIN_WEIGHT * weights.sum())
-        members = tuple(_member(modes[k], points, shares) for k in kept)
+        members = tuple(_member(modes[k], points, shares, columns) for k in kept)
         return Mixture(members, weights[kept] / weights[kept].sum(), low, span)
 
-    def _modes(self, points: Array, y: Array) -> list[Mode]:
+    def _modes(self, points: Array, y: Array, columns: Columns) -> list[Mode]:
         few = tuning_rows(points, y, SEARCH_ROWS, self.random_state)
-        modes = Posterior("gaussian", *few).search()
+        modes = Posterior("gaussian", *few, columns).search()
         # The rougher kernel starts from those modes that are still in the running.
         leading = max(mode.log_evidence for mode in modes)
-        modes += Posterior("matern52", *few).resume(
+        modes += Posterior("matern52", *few, columns).resume(
             [mode for mode in modes if mode.log_evidence >= leading - HOPELESS]
         )
         if len(y) <= SEARCH_ROWS:
             return modes
         best = max(modes, key=lambda mode: mode.log_evidence)
         many = tuning_rows(points, y, MAX_TUNING_ROWS, self.random_state)
-        return Posterior(best.kernel, *many).resume([best])
+        return Posterior(best.kernel, *many, columns).resume([best])
 
 
-def _member(mode: Mode, points: Array, y: Array) -> Member:
-    prior, x = prior_for(points.shape[1]), mode.parameters
+def _member(mode: Mode, points: Array, y: Array, columns: Columns) -> Member:
+    prior, x = prior_for(columns), mode.parameters
     variances = np.exp(prior.to_log_variances @ x[prior.polynomial])
     if not STRUCTURES[mode.structure].polynomial:
         variances = variances[:0]
-    scales, bend = np.exp(0.5 * x[prior.theta]), x[prior.response_bend].item()
-    basis = CompositeBasis(mode.kernel, points, scales, x[prior.bends], x[prior.slant], variances)
+    scales, bend = np.exp(0.5 * x[prior.theta])[columns.owners], x[prior.response_bend].item()
+    bends = x[prior.bends][columns.owners]
+    basis = CompositeBasis(mode.kernel, points, scales, bends, x[prior.slant], variances, columns)
     expansion = Expansion.solve(basis, warp(y, bend), ridge(x[prior.nugget], variances).item())
     widened = expansion.process_variance * (1 + WIDENING * (1 + mode.freedom) / len(y)) ** 2
     return Member(replace(expansion, process_variance=widened), InverseWarp.bounded(bend))

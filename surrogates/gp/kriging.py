@@ -6,6 +6,7 @@ With R the correlations among the rows, r those with a new point and m the fitte
     variance   = s^2 (1 - r' inv(R) r + (1 - 1' inv(R) r)^2 / 1' inv(R) 1)
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
@@ -25,6 +26,7 @@ from surrogates.base import (
 from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.gp.calibration import Calibration, held_out_factor
+from surrogates.gp.columns import Columns
 from surrogates.gp.kriging_search import JITTER, KrigingSearch
 from surrogates.kernel.expansion import Expansion, KernelBasis
 from surrogates.kernel.functions import CORRELATIONS
@@ -43,7 +45,8 @@ class Kriging(ProbabilisticSurrogate):
     0 the model interpolates. `theta`, a number or one per input, fixes the length scales.
     `theta_bounds`, a pair, limits their search instead; as in DACE and smt, it applies to inputs
     of unit standard deviation. `bounds`, shape (d, 2), fixes the unit box. `random_state` picks
-    the rows to tune on when there are over 1,000. After fitting, see `theta_` and `nugget_`.
+    the rows to tune on when there are over 1,000. `factors` marks the 0/1 columns of each
+    category, as `with_categories` sets it. After fitting, see `theta_` and `nugget_`.
     """
 
     kernel: str = "gaussian"
@@ -52,6 +55,7 @@ class Kriging(ProbabilisticSurrogate):
     theta_bounds: tuple[float, float] | None = None
     bounds: ArrayLike | None = None
     random_state: int | None = 0
+    factors: Sequence[int] | None = None
 
     @property
     def theta_(self) -> Array:
@@ -129,10 +133,11 @@ class Kriging(ProbabilisticSurrogate):
             return [(self._fixed_theta(box), nugget or 0.0)] * len(samples)
         subsets = [tuning_rows(*sample, MAX_TUNING_ROWS, self.random_state) for sample in samples]
         tuned: list[tuple[Array, float]] = []
+        columns = Columns.within(self.factors, box)
         for batch in blocks(len(subsets), len(subsets[0][1]) ** 2):
             points, y = (np.array(arrays) for arrays in zip(*subsets[batch], strict=True))
             points -= points.mean(axis=1, keepdims=True)
-            search = KrigingSearch(self.kernel, points, unit_range(y) - 0.5, nugget)
+            search = KrigingSearch(self.kernel, points, unit_range(y) - 0.5, nugget, columns)
             tuned += zip(*search.run(*self._theta_limits(points, box)), strict=True)
         return tuned
 

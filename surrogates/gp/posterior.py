@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surrogates.arrays import Array, Indices, blocks
+from surrogates.gp.columns import Columns
 from surrogates.gp.composite import coordinates, terms
 from surrogates.gp.kriging_search import JITTER
 from surrogates.gp.likelihood import Correlation, Likelihood
@@ -15,6 +16,7 @@ from surrogates.kernel.functions import diagonal
 
 THETA_SHIFTS = np.array([-1.5, 0.0, 1.5, 3.0])
 START_LOG_NUGGET = -9.0
+LATENT_START = 0.7
 TOLERANCE = 0.2
 
 
@@ -56,11 +58,11 @@ def _with_terms(structures: Indices) -> list[int]:
 class Posterior:
     """The negative log posterior of one kernel, given `points` and responses `y` in [0, 1]."""
 
-    def __init__(self, kernel: str, points: Array, y: Array) -> None:
-        self.kernel, self.points, self.y = kernel, points, y
-        self.prior, self.terms = prior_for(points.shape[1]), terms(points)
-        inputs = np.arange(points.shape[1])
-        self.moved = np.concatenate([inputs, inputs, np.full_like(inputs, len(inputs))])
+    def __init__(self, kernel: str, points: Array, y: Array, columns: Columns) -> None:
+        self.kernel, self.points, self.y, self.columns = kernel, points, y, columns
+        self.prior, self.terms = prior_for(columns), terms(points, columns)
+        own = np.arange(points.shape[1])
+        self.moved = np.concatenate([own, own, len(own) + columns.axes])
         # The warp is anchored at the extreme responses, so they say nothing about its bend.
         self.interior = ((y > y.min()) & (y < y.max())).astype(float)
 
@@ -72,9 +74,15 @@ class Posterior:
         starts[..., self.prior.nugget] = START_LOG_NUGGET
         # A slanted axis starts along the steepest direction of a plane, and takes over from theta.
         slope = np.linalg.lstsq(self.points - self.points.mean(axis=0), self.y)[0]
-        slanted = [structure.slanted for structure in STRUCTURES]
-        starts[:, slanted, self.prior.slant] = 2 * slope / (np.linalg.norm(slope) + 1e-9)
-        starts[:, slanted, self.prior.theta] -= 1.5
+        for k, structure in enumerate(STRUCTURES):
+            # So does a category's axis, where the levels start in the order of their effects.
+            for axis in range(
+                not structure.slanted, 1 + structure.latent * self.columns.axes.max(initial=0)
+            ):
+                on_axis = self.columns.axes == axis
+                along = slope * on_axis * (LATENT_START if axis else 2)
+                starts[:, k, self.prior.slant] += along / (np.linalg.norm(slope[on_axis]) + 1e-9)
+            starts[:, k, self.prior.theta] -= 1.5 * structure.slanted
         which, x = np.tile(structures, len(starts)), np.concatenate(starts)
         values = np.concatenate(
             [self._evaluate(which[b], x[b]).value for b in blocks(len(x), len(self.y) ** 2)]
@@ -108,9 +116,11 @@ class Posterior:
         likelihood = at.likelihood
         likelihood.invert()
 
-        by_bend = warp_derivative(self.points, at.warped_points, x[:, None, prior.bends])
+        by_bend = warp_derivative(self.points, at.warped_points, self._by_column(x, prior.bends))
         by_slant = np.broadcast_to(self.points - 0.5, by_bend.shape)
-        tangents = np.dstack([0.5 * at.correlation.points[..., :-1], at.scales * by_bend, by_slant])
+        tangents = np.dstack(
+            [0.5 * at.correlation.points[..., : by_bend.shape[2]], at.scales * by_bend, by_slant]
+        )
         term_traces = np.zeros((len(x), self.terms.shape[1]))
         for b in _with_terms(structures):
             term_traces[b] = ((likelihood.root[b] @ at.scaled_terms[b]) ** 2).sum(axis=0)
@@ -121,20 +131,29 @@ class Posterior:
         bend = x[:, prior.response_bend]
         dy = warp_derivative(self.y, at.warped_y, bend)
         jacobian = log_slope_derivative(at.warped_y, dy, bend) @ self.interior
+        traces, products = at.correlation.sensitivity(likelihood, tangents, self.moved)
         gradient, information = likelihood.derivatives(
-            at.correlation.sensitivity(likelihood, tangents, self.moved),
+            (self._by_parameter(traces), self._by_parameter(products)),
             (term_traces @ prior.to_log_variances, term_products),
             likelihood.nugget_sensitivity(np.exp(x[:, prior.nugget])),
             (-2 * jacobian[:, None], -2 * dy[..., None]),
         )
         return at.value, gradient + at.prior_gradient, information + prior.precisions[structures]
 
+    def _by_column(self, x: Array, part: slice) -> Array:
+        return x[:, None, part][..., self.columns.owners]
+
+    def _by_parameter(self, values: Array) -> Array:
+        """Add up, along the last axis, what the columns that share a scale or a bend contribute."""
+        by_scale, by_bend, by_slant = np.split(values, 3, axis=-1)
+        return np.concatenate([*map(self.columns.tied, (by_scale, by_bend)), by_slant], axis=-1)
+
     def _evaluate(self, structures: Indices, x: Array) -> _Evaluation:
         prior, bend = self.prior, x[:, self.prior.response_bend]
-        scales = np.exp(0.5 * x[:, None, prior.theta])
-        points, y = warp(self.points, x[:, None, prior.bends]), warp(self.y, bend)
+        scales = np.exp(0.5 * self._by_column(x, prior.theta))
+        points, y = warp(self.points, self._by_column(x, prior.bends)), warp(self.y, bend)
         correlation = Correlation(
-            self.kernel, coordinates(self.points, points, scales, x[:, prior.slant])
+            self.kernel, coordinates(self.points, points, scales, x[:, prior.slant], self.columns)
         )
         variances = np.exp(x[:, prior.polynomial] @ prior.to_log_variances.T)
         scaled_terms = self.terms * np.sqrt(variances)[:, None]

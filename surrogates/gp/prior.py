@@ -9,7 +9,9 @@ from functools import lru_cache
 import numpy as np
 
 from surrogates.arrays import Array
-from surrogates.gp.composite import DEGREE, input_pairs
+from surrogates.gp.columns import Columns
+from surrogates.gp.composite import DEGREE, column_pairs
+from surrogates.gp.kriging_search import LEVEL_SHARE
 
 
 @dataclass(frozen=True)
@@ -21,36 +23,38 @@ class Structure:
     bent_inputs: bool = False
     slanted: bool = False
     polynomial: bool = False
+    latent: bool = False
 
 
 STRUCTURES = (
     Structure(0.0),
-    Structure(2.0, bent_response=True, bent_inputs=True),
-    Structure(2.0, bent_response=True, slanted=True),
+    Structure(2.0, bent_response=True, bent_inputs=True, latent=True),
+    Structure(2.0, bent_response=True, slanted=True, latent=True),
     Structure(3.0, bent_response=True, bent_inputs=True, polynomial=True),
 )
+LATENT_SPREAD = 0.5
 ABSENT = -30.0  # a log variance that switches a term off
 
 
 class Prior:
     """The layout, limits and prior of the parameter vector, for each of the `STRUCTURES`.
 
-    In order, it holds each input's log theta; each input's bend; the slanted axis; each input's
+    In order, it holds each input's log theta; each input's bend; each column's slant; each input's
     log amplitude in the polynomial; the decay of log variance by degree, and the extra log
     variances of linear, square and product terms; the log nugget; and the response's bend.
     """
 
-    def __init__(self, inputs: int) -> None:
-        d = inputs
-        self.theta, self.bends, self.slant, amplitudes = (slice(k * d, k * d + d) for k in range(4))
-        self.polynomial = slice(3 * d, 4 * d + 4)
+    def __init__(self, columns: Columns) -> None:
+        m, d = columns.ties.shape
+        self.theta, self.bends, self.slant = slice(d), slice(d, 2 * d), slice(2 * d, 2 * d + m)
+        amplitudes, self.polynomial = slice(2 * d + m, 3 * d + m), slice(2 * d + m, 3 * d + m + 4)
         self.nugget, self.response_bend = slice(-2, -1), slice(-1, None)
         # Each row: how many parameters, mean, deviation, lower limit, upper limit.
         table = np.array(
             [
                 (d, np.log(2 / d), 1.3, -14, 10),
                 (d, 0, 1, -6, 6),
-                (d, 0, 2, -50, 50),
+                (m, 0, 2, -50, 50),
                 (d, -3 - np.log(d), 0.7, ABSENT, 14),
                 (1, 1, 0.35, 0, 6),
                 (1, 0, 2.5, -10, 10),
@@ -63,6 +67,8 @@ class Prior:
         mean, deviation, self.lower, self.upper = np.repeat(
             table[:, 1:], table[:, 0].astype(int), axis=0
         ).T
+        mean[self.theta] += np.log(LEVEL_SHARE) * columns.is_category
+        deviation[self.slant][columns.is_level] = LATENT_SPREAD
         # Length scales share a level, as do amplitudes; an input's relevance raises both.
         shared = np.zeros((len(mean), d + 2))
         shared[self.theta, 0], shared[amplitudes, 1] = 1.5, 4.5
@@ -74,8 +80,8 @@ class Prior:
         for k, structure in enumerate(STRUCTURES):
             pinned = np.zeros(len(mean), dtype=bool)
             pinned[self.response_bend] = not structure.bent_response
-            pinned[self.bends] = not structure.bent_inputs
-            pinned[self.slant] = not structure.slanted
+            pinned[self.bends] = columns.is_category | (not structure.bent_inputs)
+            pinned[self.slant] = ~np.where(columns.is_level, structure.latent, structure.slanted)
             pinned[self.polynomial] = not structure.polynomial
             if not structure.polynomial:
                 self.means[k, amplitudes] = ABSENT
@@ -83,14 +89,20 @@ class Prior:
             self.precisions[k] = np.linalg.inv(kept)
         odds = np.array([structure.log_odds for structure in STRUCTURES])
         self.log_normalisers = odds + 0.5 * np.linalg.slogdet(self.precisions)[1]
-        self.to_log_variances = _term_variance_map(d)
+        self.to_log_variances = _term_variance_map(columns)
 
 
-def _term_variance_map(inputs: int) -> Array:
+def _term_variance_map(columns: Columns) -> Array:
     """Return the matrix that takes the polynomial's parameters to each term's log variance."""
-    own, rise = np.eye(inputs), np.tile(np.arange(DEGREE), inputs)
-    additive = np.column_stack([own.repeat(DEGREE, axis=0), -rise, rise == 0, rise == 1, 0 * rise])
-    first, second = input_pairs(inputs)
+    own, numbers, levels = (
+        columns.ties,
+        columns.ties[~columns.is_level],
+        columns.ties[columns.is_level],
+    )
+    rise = np.append(np.tile(np.arange(DEGREE), len(numbers)), np.zeros(len(levels)))
+    singles = np.vstack([numbers.repeat(DEGREE, axis=0), levels])
+    additive = np.column_stack([singles, -rise, rise == 0, rise == 1, 0 * rise])
+    first, second = column_pairs(columns)
     products = np.hstack([(own[first] + own[second]) / 2, np.tile([0, 0, 0, 1], (len(first), 1))])
     return np.vstack([additive, products])
 

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
 
 from surrobench.model import Model, Response, load, take_logs
-from surrogates import PRS, Kriging, LogInputs
+from surrogates import PRS, Encoded, Kriging
 from surrokit.errors import InputError
 
 FIXTURE = Path(__file__).parent / "fixtures" / "model-format-1.zip"
@@ -30,8 +30,8 @@ def truth(X):
 
 @pytest.fixture(scope="module")
 def model():
-    exact = LogInputs(PRS(), [1]).fit(GOOD, truth(GOOD))
-    wavy = LogInputs(Kriging(), [1]).fit(GOOD, np.sin(truth(GOOD)))
+    exact = Encoded(PRS(), logged=[1]).fit(GOOD, truth(GOOD))
+    wavy = Encoded(Kriging(), logged=[1]).fit(GOOD, np.sin(truth(GOOD)))
     responses = {
         "exact": Response(exact, "prs", np.nan, GOOD, FAILED[:0]),
         "wavy": Response(wavy, "kriging", 0.1, GOOD, FAILED),

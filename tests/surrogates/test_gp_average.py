@@ -6,10 +6,12 @@ from numpy.testing import assert_allclose
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from surrogates import GPAverage, Kriging, freeze
+from surrogates.gp.columns import Columns
 from surrogates.gp.composite import CompositeBasis, terms
 from surrogates.gp.warp import InverseWarp, warp
 from surrogates.kernel.expansion import Expansion
 
+NUMBERS = Columns((-1,) * 5)
 RNG = np.random.default_rng(0)
 X, QUERIES = RNG.random((40, 5)), RNG.random((500, 5))
 SHAPES = {
@@ -33,7 +35,7 @@ def test_a_member_agrees_with_scikit_learn_on_its_own_features():
 
     def features(points):
         stationary = np.column_stack([warp(points, bends) * scales, points @ slant])
-        return np.hstack([1e4 * stationary, terms(points) * variances**0.5])
+        return np.hstack([1e4 * stationary, terms(points, NUMBERS) * variances**0.5])
 
     class Linear(kernels.DotProduct):
         def __call__(self, X, Y=None):
@@ -43,7 +45,9 @@ def test_a_member_agrees_with_scikit_learn_on_its_own_features():
     y, some = SHAPES["ridge"](X), QUERIES[:6]
     theirs = GaussianProcessRegressor(kernel, alpha=0.01, optimizer=None).fit(features(X), y)
     mean, covariance = theirs.predict(features(some), return_cov=True)
-    ours = Expansion.solve(CompositeBasis("gaussian", X, scales, bends, slant, variances), y, 0.01)
+    ours = Expansion.solve(
+        CompositeBasis("gaussian", X, scales, bends, slant, variances, NUMBERS), y, 0.01
+    )
     prediction, std = ours.predict_with_std(some)
     assert_allclose(prediction, mean, atol=1e-5)
     assert_allclose(std**2 / ours.process_variance, np.diag(covariance) + 0.01, rtol=1e-5)

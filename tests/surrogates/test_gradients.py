@@ -6,8 +6,18 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from surrogates.gp.columns import Columns
 from surrogates.gp.kriging_search import KrigingSearch
 from surrogates.gp.posterior import Posterior
+
+mixed_or_not = pytest.mark.parametrize("factors", [(-1, -1, -1), (-1, 1, 1, 1, -1)])
+
+
+def design(rng, factors, shape):
+    points = rng.random((*shape, len(factors)))
+    if 1 in factors:
+        points[..., 1:4] = np.eye(3)[rng.integers(3, size=shape)]
+    return points
 
 
 def assert_gradient(objective, x):
@@ -20,18 +30,27 @@ def assert_gradient(objective, x):
 
 @pytest.mark.parametrize("kernel", ["gaussian", "matern52"])
 @pytest.mark.parametrize("nugget", [0.0, None])
-def test_kriging_likelihood(kernel, nugget):
+@mixed_or_not
+def test_kriging_likelihood(kernel, nugget, factors):
     rng = np.random.default_rng(0)
-    search = KrigingSearch(kernel, rng.random((2, 15, 3)), rng.random((2, 15)), nugget)
+    search = KrigingSearch(
+        kernel, design(rng, factors, (2, 15)), rng.random((2, 15)), nugget, Columns(factors)
+    )
     assert_gradient(search.objective, rng.uniform(1, 3, (2, 3 + (nugget is None))))
 
 
 @pytest.mark.parametrize("kernel", ["gaussian", "matern52"])
-def test_gp_average_posterior(kernel):
+@mixed_or_not
+def test_gp_average_posterior(kernel, factors):
     rng = np.random.default_rng(0)
-    posterior = Posterior(kernel, rng.random((15, 3)), rng.permutation(np.linspace(0, 1, 15)))
+    posterior = Posterior(
+        kernel,
+        design(rng, factors, (15,)),
+        rng.permutation(np.linspace(0, 1, 15)),
+        Columns(factors),
+    )
     polynomial = np.full(2, 3)
-    x = posterior.prior.means[polynomial] + rng.normal(size=(2, 18))
+    x = posterior.prior.means[polynomial] + rng.normal(size=(2, 15 + len(factors)))
     x[:, posterior.prior.slant] *= 1e-3  # this structure's prior pins it
     x[:, posterior.prior.nugget] = -4
     assert_gradient(lambda _, x: posterior.objective(polynomial, x), x)

@@ -9,7 +9,7 @@ from scipy.interpolate import RBFInterpolator
 from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
-from surrogates import PRS, RBF, GPAverage, Kriging, LogInputs, LogResponse
+from surrogates import PRS, RBF, Encoded, GPAverage, Kriging, LogResponse
 from surrogates.gp.warp import InverseWarp
 
 UNIT = [[0, 1]] * 2
@@ -91,7 +91,7 @@ def test_a_wild_logarithm_is_cut_off_but_a_power_law_goes_on():
     X = np.array([[0.0], [0.01], [0.02], [0.99], [1.0]])
     wild = LogResponse(PRS()).fit(X[:4], [1, 3, 8, 1])
     assert wild.predict([[0.5]]) == pytest.approx(4 * 8)
-    law = LogInputs(LogResponse(PRS(1)), [0]).fit(X + 1, (X[:, 0] + 1) ** 3)
+    law = Encoded(LogResponse(PRS(1)), logged=[0]).fit(X + 1, (X[:, 0] + 1) ** 3)
     assert law.predict([[100.0]]) == pytest.approx(1e6)
 
 
