@@ -1,6 +1,6 @@
 """Every problem by name, and the fixed suites."""
 
-from testfunctions import engineering, kinked, multimodal, smooth
+from testfunctions import engineering, kinked, mixed, multimodal, smooth
 from testfunctions.records import FixedTable, Function
 from testfunctions.rotor.table import load_table
 
@@ -9,6 +9,21 @@ _ANALYTIC = {
     for family in (engineering, kinked, multimodal, smooth)
     for function in family.FUNCTIONS
 }
+_MIXED = {function.name: function for function in mixed.FUNCTIONS}
+# All that UQTestFuns 0.7 tags "metamodeling", with one response and a fixed number of inputs,
+# three or more, but for those that are among ours.
+_BORROWED = (
+    "Alemazkoor20D",
+    "DampedOscillator",
+    "DetteCurved",
+    "DetteExp",
+    "Flood",
+    "LinkletterDecCoeffs",
+    "LinkletterLinear",
+    "LinkletterSine",
+    "SolarCell",
+    "Sulfur",
+)
 _PAPER = ("branin", "six-hump-camel", "rosenbrock-10", "dixon-price-10")
 
 # Written out so that a new function never moves an old one. The defaults of the models and
@@ -53,18 +68,20 @@ SUITES: dict[str, tuple[str, ...]] = {
         "welch",
     ),
     "analytic": tuple(_ANALYTIC),
+    "arena": (*_ANALYTIC, *(f"uqtestfuns:{name}" for name in _BORROWED)),
+    "mixed": tuple(_MIXED),
 }
 
 
 def names() -> tuple[str, ...]:
-    """Every name that `get` knows."""
-    return (*_ANALYTIC, "rotor", "rotor-table")
+    """Every name that `get` knows, but for those of the form `uqtestfuns:Name`."""
+    return (*_ANALYTIC, *_MIXED, "rotor", "rotor-table")
 
 
 def get(name: str) -> Function | FixedTable:
     """The function or table of that name.
 
-    Raises KeyError for an unknown name, and ImportError for "rotor" without its extra.
+    Raises KeyError for an unknown name, and ImportError for one whose extra is missing.
     """
     if name == "rotor":
         from testfunctions.rotor.blade import FUNCTION
@@ -72,4 +89,8 @@ def get(name: str) -> Function | FixedTable:
         return FUNCTION
     if name == "rotor-table":
         return load_table()
-    return _ANALYTIC[name]
+    if name.startswith("uqtestfuns:"):
+        from testfunctions import uq
+
+        return uq.get(name.removeprefix("uqtestfuns:"))
+    return (_ANALYTIC | _MIXED)[name]

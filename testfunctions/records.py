@@ -8,19 +8,28 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 
+KINDS = ("continuous", "integer", "category")
+
 
 @dataclass(frozen=True)
 class Function:
     """A deterministic response on a box.
 
     `formula` takes one row per input, shape (d, n), so that it can unpack its inputs by name.
-    `ranges` holds each input's (low, high).
+    `ranges` holds each input's (low, high), and `kinds` its entry of `KINDS`: by default all are
+    continuous. A category of L levels is coded 0 to L - 1. `kind` is the function's own family.
     """
 
     name: str
     kind: str
     formula: Callable[[Array], Array] = field(repr=False)
     ranges: tuple[tuple[float, float], ...] = field(repr=False)
+    kinds: tuple[str, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kinds", tuple(self.kinds) or ("continuous",) * self.dimension)
+        if len(self.kinds) != self.dimension or not set(self.kinds) <= set(KINDS):
+            raise ValueError(f"kinds must give one of {KINDS} for each input, not {self.kinds}")
 
     @property
     def bounds(self) -> Array:
@@ -42,6 +51,12 @@ class Function:
             )
         if not np.isfinite(points).all():
             raise ValueError(f"{self.name} takes finite inputs; got nan or infinity")
+        for column, kind in enumerate(self.kinds):
+            values, (low, high) = points[:, column], self.ranges[column]
+            if kind != "continuous" and (values != values.round().clip(low, high)).any():
+                raise ValueError(
+                    f"input {column + 1} of {self.name} takes whole numbers, {low:g} to {high:g}"
+                )
         return self.formula(points.T)
 
 

@@ -1,6 +1,7 @@
 """smt's surrogate models as scikit-learn regressors."""
 
 import copy
+import inspect
 from contextlib import suppress
 from typing import Any, Self
 
@@ -22,6 +23,28 @@ def _untrained_copy(model: Any) -> Any:
     return fresh
 
 
+def _train(model: Any) -> None:
+    """Train an smt model. `GPX` passes `n_start` to egobox, whose version 1 has renamed it."""
+    from smt.surrogate_models import gpx
+
+    is_gpx = isinstance(model, gpx.GPX)
+    if not is_gpx or "n_start" in inspect.signature(gpx.egx.Gpx.builder).parameters:
+        model.train()
+        return
+    options = model.options
+    has_space = options["design_space"] is not None or options["xlimits"] is not None
+    model._gpx = gpx.egx.Gpx.builder(
+        xspecs=model._to_specs() if has_space else None,
+        regr_spec=gpx.REGRESSIONS[options["poly"]],
+        corr_spec=gpx.CORRELATIONS[options["corr"]],
+        kpls_dim=options["kpls_dim"],
+        theta_init=np.array(options["theta0"]),
+        theta_bounds=np.array([options["theta_bounds"]]),
+        theta_n_start=options["n_start"],
+        seed=options["seed"],
+    ).fit(*model.training_points[None][0])
+
+
 class SmtRegressor(IntervalMixin, RegressorMixin, BaseEstimator):
     """Wraps an untrained smt model, such as `KRG(corr="matern52")`, and keeps its options.
 
@@ -40,7 +63,7 @@ class SmtRegressor(IntervalMixin, RegressorMixin, BaseEstimator):
         self._sample, self.model_ = (inputs.copy(), responses.copy()), _untrained_copy(self.model)
         self.model_.options.update({"print_global": False, **self._missing_options(inputs)})
         self.model_.set_training_values(inputs, responses)
-        self.model_.train()
+        _train(self.model_)
         return self
 
     def _missing_options(self, X: Array) -> dict[str, Any]:

@@ -40,6 +40,21 @@ SURROGATES = {
     "best-of": BuiltIn("cvmethods:BestOf", "the model that a method picks, refitted", _ENSEMBLE),
 }
 
+# Other libraries' models. They are plug-ins like a user's own, which ship in `RIVALS_PACKAGE`.
+RIVALS_PACKAGE = "benchmarks.rivals"
+RIVALS = {
+    f"rival:{name}": BuiltIn(f"{RIVALS_PACKAGE}.{path}", summary)
+    for name, path, summary in [
+        ("botorch", "botorch_gp:BoTorchGP", "BoTorch's SingleTaskGP; needs the extra `rivals`"),
+        ("openturns", "sparse_chaos:SparseChaos", "sparse chaos; needs the extra `rivals`"),
+        ("egobox", "egobox_gp:EgoboxGP", "egobox's Kriging; needs the extra `rivals`"),
+        ("smt", "smt_kriging:SmtKriging", "smt's Kriging, for small tables"),
+        ("sklearn-gp", "scikit_learn:MaternGP", "scikit-learn's Gaussian process, Matern-5/2"),
+        ("extra-trees", "scikit_learn:extra_trees", "scikit-learn's extremely randomised trees"),
+        ("boosting", "scikit_learn:boosting", "scikit-learn's gradient boosting"),
+    ]
+}
+
 METHODS = {
     "loo": BuiltIn("cvmethods:LeaveOneOut", "leave one out, retuned in every fold"),
     "moa": BuiltIn("cvmethods:MoveOneAway", "move one away, retuned after every move"),

@@ -1,12 +1,14 @@
-"""From names to surrogates, methods and functions, importing only what is asked for.
+"""From names to surrogates, methods, functions, designs and metrics, importing only those.
 
 A name is built in, an entry point, `file.py:Name` or `package.module:Name`. What it points to may
 be a class, a factory or an instance. Parameters go to the class or factory, or to `set_params`.
+A design or a metric is a plain callable, to which the parameters are bound as keywords.
 """
 
 import copy
 import inspect
 from collections.abc import Mapping
+from functools import partial
 from importlib.metadata import entry_points
 from typing import Any, Literal
 
@@ -16,9 +18,9 @@ from surrokit.guard import FAILURES, reason, silenced
 from surrokit.recipes import catalog
 from surrokit.recipes.plug_ins import Sources
 
-Kind = Literal["surrogate", "method", "function"]
+Kind = Literal["surrogate", "method", "function", "design", "metric"]
 
-_BUILT_IN = {"surrogate": catalog.SURROGATES, "method": catalog.METHODS, "function": {}}
+_BUILT_IN = {"surrogate": catalog.SURROGATES, "method": catalog.METHODS}
 # An object with any of these attributes is ready for use; anything else is called to make one.
 _MARKS = {
     "surrogate": ("predict", "predict_values"),
@@ -39,7 +41,8 @@ def build(kind: Kind, spec: Any, parameters: Mapping[str, Any], sources: Sources
 
     try:
         with silenced():
-            return ADAPTERS[kind](_make(kind, spec, dict(parameters), sources))
+            made = _make(kind, spec, dict(parameters), sources)
+            return ADAPTERS[kind](made) if kind in ADAPTERS else made
     except InputError as error:
         if repr(spec) in str(error):
             raise
@@ -51,11 +54,15 @@ def build(kind: Kind, spec: Any, parameters: Mapping[str, Any], sources: Sources
 def _make(kind: Kind, spec: Any, parameters: dict[str, Any], sources: Sources) -> Any:
     if not isinstance(spec, str):
         return instantiate(kind, spec, parameters)
-    if built_in := _BUILT_IN[kind].get(spec):
+    if built_in := _BUILT_IN.get(kind, {}).get(spec):
         parameters = _with_members(built_in.parameters | parameters, sources)
         return instantiate(kind, sources.resolve(built_in.path), parameters)
     if kind == "function" and spec in testfunctions.names():
         return instantiate(kind, sources.resolve("testfunctions:get")(spec), parameters)
+    if kind == "function" and spec.startswith("uqtestfuns:"):
+        return _from_uqtestfuns(spec.removeprefix("uqtestfuns:"), parameters, sources)
+    if kind == "surrogate" and spec.startswith("rival:"):
+        return instantiate(kind, _rival(spec, sources), parameters)
     if kind == "surrogate" and spec.startswith("smt:"):
         model = sources.resolve(spec.replace("smt", "smt.surrogate_models", 1))
         return instantiate(kind, model, parameters)
@@ -72,7 +79,27 @@ def _make(kind: Kind, spec: Any, parameters: dict[str, Any], sources: Sources) -
     suites = testfunctions.SUITES if kind == "function" else {}
     if spec in suites:
         raise InputError("a suite is named alone, with no label or parameters")
-    raise unknown(kind, spec, [*(_BUILT_IN[kind] or testfunctions.names()), *suites, *plugins])
+    own = testfunctions.names() if kind == "function" else _BUILT_IN.get(kind, {})
+    raise unknown(kind, spec, [*own, *suites, *plugins])
+
+
+def _from_uqtestfuns(name: str, parameters: dict[str, Any], sources: Sources) -> Any:
+    known = sources.resolve("testfunctions.uq:names")()
+    if name not in known:
+        raise unknown("name", name, known)
+    sources.packages.add("uqtestfuns")
+    return sources.resolve("testfunctions.uq:get")(name, **parameters)
+
+
+def _rival(spec: str, sources: Sources) -> Any:
+    if spec not in catalog.RIVALS:
+        raise unknown("surrogate", spec, catalog.RIVALS)
+    try:
+        return sources.resolve(catalog.RIVALS[spec].path, catalog.RIVALS_PACKAGE)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"it needs {error.name}, from the 'rivals' extra: pip install 'surrobench[rivals]'"
+        ) from error
 
 
 def _with_members(parameters: dict[str, Any], sources: Sources) -> dict[str, Any]:
@@ -103,6 +130,8 @@ def _with_members(parameters: dict[str, Any], sources: Sources) -> dict[str, Any
 
 def instantiate(kind: Kind, target: Any, parameters: dict[str, Any]) -> Any:
     """Apply `parameters` to a class, factory or instance, refusing any that it does not take."""
+    if kind not in _MARKS:
+        return _bound(kind, target, parameters)
     ready = not inspect.isclass(target) and any(hasattr(target, mark) for mark in _MARKS[kind])
     if ready or not callable(target):
         if not parameters:
@@ -121,6 +150,17 @@ def instantiate(kind: Kind, target: Any, parameters: dict[str, Any]) -> Any:
         hint = "; if this is the function itself, give it `bounds`" if unbounded else ""
         raise InputError(f"{error}{hint}") from error
     return target(**parameters)
+
+
+def _bound(kind: Kind, target: Any, parameters: dict[str, Any]) -> Any:
+    if not callable(target) or inspect.isclass(target):
+        raise InputError(f"a {kind} must be a function, or an object that can be called")
+    if not parameters:
+        return target
+    accepted = inspect.signature(target).parameters.values()
+    if not any(each.kind is each.VAR_KEYWORD for each in accepted):
+        _check_parameters(parameters, {each.name: each.default for each in accepted})
+    return partial(target, **parameters)
 
 
 def _check_parameters(parameters: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:

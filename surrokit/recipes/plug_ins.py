@@ -32,8 +32,8 @@ class Sources:
     packages: set[str] = field(default_factory=set)
     edition: str = field(default_factory=lambda: uuid4().hex)  # Each runs its files afresh.
 
-    def resolve(self, path: str) -> Any:
-        """Return the object that `path` names."""
+    def resolve(self, path: str, package: str | None = None) -> Any:
+        """Return the object that `path` names. Its code is `package`, by default the outermost."""
         location, _, name = path.rpartition(":")
         if location.endswith(".py"):
             if location not in self.files:
@@ -41,7 +41,7 @@ class Sources:
             module = self.files[location].load(self.edition)
         else:
             module = import_module(location)
-            self.packages.add(location.partition(".")[0])
+            self.packages.add(package or location.partition(".")[0])
         return reduce(_attribute, name.split("."), module)
 
     def digest(self) -> str:

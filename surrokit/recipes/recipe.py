@@ -24,7 +24,7 @@ _OURS = {"surrogates", "cvmethods", "testfunctions"}
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that any process needs to make a function, surrogate or method."""
+    """All that any process needs to make a function, surrogate, method, design or metric."""
 
     kind: names.Kind = field(compare=False)
     entry: Entry = field(compare=False)
