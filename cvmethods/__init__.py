@@ -1,10 +1,12 @@
 """Ways to score a model from its training data alone, and the ensembles built on those scores."""
 
 from cvmethods.choice import choose, paired_gap
-from cvmethods.ensembles import EAHF, BestOf, WeightedAverage
+from cvmethods.corrected import CorrectedMonteCarlo
+from cvmethods.ensembles import EAHF, BestOf, KFoldAverage, TwiceTheRuns, WeightedAverage
 from cvmethods.held_out import HeldOutMethod
 from cvmethods.method import Method
 from cvmethods.move_one_away import MoveOneAway, MoveScore
+from cvmethods.paid import PaidScore, RandomPoints
 from cvmethods.reference import Reference, ReferenceScore
 from cvmethods.sample import Sample
 from cvmethods.scores import HeldOutScore, Score
@@ -27,23 +29,28 @@ __all__ = [
     "EAHF",
     "BestOf",
     "Bootstrap",
+    "CorrectedMonteCarlo",
     "Forward",
     "GroupFolds",
     "HeldOut",
     "HeldOutMethod",
     "HeldOutScore",
     "KFold",
+    "KFoldAverage",
     "LeaveOneOut",
     "LeavePairOut",
     "Method",
     "MonteCarlo",
     "MoveOneAway",
     "MoveScore",
+    "PaidScore",
+    "RandomPoints",
     "Reference",
     "ReferenceScore",
     "Sample",
     "Score",
     "SpatialBlocks",
+    "TwiceTheRuns",
     "WeightedAverage",
     "choose",
     "default_method",
@@ -58,6 +65,7 @@ CLASSES.update(
         "weighted-average": WeightedAverage,
         "e-ahf": EAHF,
         "best-of": BestOf,
+        "kfold-average": KFoldAverage,
         "loo": LeaveOneOut,
         "moa": MoveOneAway,
         "kfold": KFold,
@@ -66,6 +74,7 @@ CLASSES.update(
         "forward": Forward,
         "leave-pair-out": LeavePairOut,
         "monte-carlo": MonteCarlo,
+        "corrected-monte-carlo": CorrectedMonteCarlo,
         "bootstrap": Bootstrap,
         "reference": Reference,
     }

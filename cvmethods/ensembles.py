@@ -10,13 +10,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import nnls
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, clone
 
 from cvmethods.choice import choose
+from cvmethods.held_out import HeldOutMethod
 from cvmethods.method import Method
+from cvmethods.paid import NEEDS_FUNCTION, NewRuns, TrueFunction
+from cvmethods.refitting import as_tuned
+from cvmethods.sample import Sample
 from cvmethods.scores import HeldOutScore
-from cvmethods.splitters import LeaveOneOut
-from surrogates import Kriging, size_refusal, with_bounds
+from cvmethods.splitters import KFold, LeaveOneOut
+from surrogates import Kriging, UnitBox, size_refusal, with_bounds
 from surrogates.arrays import Array
 from surrogates.protocol import Regressor, fit_clone, predict_checked
 from surrogates.validation import query_data, training_data
@@ -33,12 +37,7 @@ class _Ensemble(RegressorMixin, BaseEstimator):
         models = [with_bounds(model, self.bounds) for model in self.estimators]
         if not models:
             raise ValueError("an ensemble needs at least one estimator")
-        method = LeaveOneOut() if self.method is None else self.method
-        self.scores_ = method.compare(models, inputs, responses, self.bounds)
-        self.weights_ = self._weigh(inputs, responses)
-        self.estimators_ = [
-            fit_clone(models[k], inputs, responses) for k in np.flatnonzero(self.weights_)
-        ]
+        self.weights_, self.estimators_ = self._combine(models, inputs, responses)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -51,6 +50,13 @@ class _Ensemble(RegressorMixin, BaseEstimator):
         """Pass on the first limit that an estimator is past."""
         refusals = (size_refusal(model, rows, inputs) for model in self.estimators)
         return next(filter(None, refusals), None)
+
+    def _combine(self, models: list[Regressor], X: Array, y: Array) -> tuple[Array, list[Any]]:
+        """Return the weights, and a fitted model for each that is not zero."""
+        method = LeaveOneOut() if self.method is None else self.method
+        self.scores_ = method.compare(models, X, y, self.bounds)
+        weights = self._weigh(X, y)
+        return weights, [fit_clone(models[k], X, y) for k in np.flatnonzero(weights)]
 
     def _weigh(self, X: Array, y: Array) -> Array:
         raise NotImplementedError
@@ -127,3 +133,65 @@ class BestOf(_Ensemble):
 
     def _weigh(self, X: Array, y: Array) -> Any:
         return np.eye(len(self.scores_))[choose(dict(enumerate(self.scores_)), self.favourite)]
+
+
+@dataclass(eq=False, repr=False)
+class KFoldAverage(_Ensemble):
+    """K-fold averaging, after Jung and Hu (2015).
+
+    Each fold of `method` (five shuffled folds by default) picks the estimator that best predicts
+    its held-out rows. The prediction is the mean of those K fits, each without its fold.
+    """
+
+    estimators: Sequence[Regressor]
+    method: Method | None = None
+    bounds: ArrayLike | None = None
+
+    def _combine(self, models: list[Regressor], X: Array, y: Array) -> tuple[Array, list[Any]]:
+        method = KFold() if self.method is None else self.method
+        if not isinstance(method, HeldOutMethod):
+            raise ValueError("K-fold averaging needs a method that holds rows out")
+        sample, picks = Sample.checked(X, y, self.bounds, None), []
+        models = [as_tuned(model, sample, method.retune) for model in models]
+        for fold in method.folds(sample):
+            rows = fold.training_rows(len(y))
+            fits = [fit_clone(model, X[rows], y[rows]) for model in models]
+            predictions = (predict_checked(fit, X[fold.held_out]) for fit in fits)
+            losses = [method.pool(sample, [fold], values).score for values in predictions]
+            picks.append(fits[np.argmin(losses)])
+        return np.full(len(picks), 1 / len(picks)), picks
+
+
+@dataclass(eq=False, repr=False)
+class TwiceTheRuns(_Ensemble):
+    """The model that a user ends with, who can pay for twice the n runs that `fit` is given.
+
+    A `method` that runs `function` picks an estimator, which is refitted to the old and the new
+    runs. For any other, all 2n runs are made afresh, as one Latin hypercube.
+    """
+
+    estimators: Sequence[Regressor]
+    method: Method | None = None
+    function: TrueFunction | None = None
+    bounds: ArrayLike | None = None
+    random_state: int | None = 0
+
+    def refusal(self) -> str:
+        """Say that more runs cannot come from a table."""
+        return f"a model of twice the runs {NEEDS_FUNCTION}"
+
+    def _combine(self, models: list[Regressor], X: Array, y: Array) -> tuple[Array, list[Any]]:
+        import pydoe
+
+        method = LeaveOneOut() if self.method is None else clone(self.method)
+        if method.refusal():
+            method.set_params(function=self.function)
+        else:
+            rng, box = np.random.default_rng(self.random_state), UnitBox.around(X, self.bounds)
+            X = box.unscale(pydoe.lhs(box.varying.sum(), 2 * len(y), "maximin", seed=rng))
+            y = NewRuns.made(self, X).y
+        self.scores_ = method.compare(models, X, y, self.bounds)
+        if runs := getattr(self.scores_[0], "runs", None):
+            X, y = np.vstack([X, runs.X]), np.append(y, runs.y)
+        pick = choose(dict(enumerate(self.scores_)))
+        return np.eye(len(models))[pick], [fit_clone(models[pick], X, y)]

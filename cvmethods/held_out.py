@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,12 @@ class Fold(NamedTuple):
 
     held_out: Indices
     training: Indices | None = None
+
+    def training_rows(self, count: int) -> Indices:
+        """Return the rows to train on, of a sample of `count` rows."""
+        if self.training is None:
+            return np.delete(np.arange(count), self.held_out)
+        return self.training
 
 
 @dataclass(eq=False, repr=False)
@@ -98,10 +104,7 @@ class HeldOutMethod(Method):
         X, y = sample.X, sample.y
 
         def make_refit(k: int) -> Refit:
-            training: Any = folds[k].training
-            if training is None:
-                training = np.ones(len(y), dtype=bool)
-                training[folds[k].held_out] = False
+            training = folds[k].training_rows(len(y))
             return Refit(X[training], y[training], X[folds[k].held_out])
 
         fold_of = np.repeat(np.arange(len(folds)), [len(fold.held_out) for fold in folds])

@@ -21,6 +21,10 @@ class Method(BaseEstimator):
         """Prepare what all candidates share, and return the function that scores one of them."""
         raise NotImplementedError(f"{type(self).__name__} must define scorer(sample)")
 
+    def refusal(self) -> str | None:
+        """Say why a table of runs is not enough for this method, or return None if it is."""
+        return None
+
     def compare(
         self,
         models: Iterable[Regressor] | Mapping[str, Regressor],

@@ -2,6 +2,6 @@
 
 from testfunctions.catalogue import SUITES, get, names
 from testfunctions.instances import instance
-from testfunctions.records import FixedTable, Function
+from testfunctions.records import DrawnTable, FixedTable, Function
 
-__all__ = ["SUITES", "FixedTable", "Function", "get", "instance", "names"]
+__all__ = ["SUITES", "DrawnTable", "FixedTable", "Function", "get", "instance", "names"]

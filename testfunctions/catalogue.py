@@ -2,7 +2,7 @@
 
 from testfunctions import engineering, kinked, mixed, multimodal, smooth
 from testfunctions.records import FixedTable, Function
-from testfunctions.rotor.table import load_table
+from testfunctions.rotor.table import load_pool, load_table
 
 _ANALYTIC = {
     function.name: function
@@ -75,7 +75,7 @@ SUITES: dict[str, tuple[str, ...]] = {
 
 def names() -> tuple[str, ...]:
     """Every name that `get` knows, but for those of the form `uqtestfuns:Name`."""
-    return (*_ANALYTIC, *_MIXED, "rotor", "rotor-table")
+    return (*_ANALYTIC, *_MIXED, "rotor", "rotor-table", "rotor-pool")
 
 
 def get(name: str) -> Function | FixedTable:
@@ -89,6 +89,8 @@ def get(name: str) -> Function | FixedTable:
         return FUNCTION
     if name == "rotor-table":
         return load_table()
+    if name == "rotor-pool":
+        return load_pool()
     if name.startswith("uqtestfuns:"):
         from testfunctions import uq
 

@@ -76,3 +76,7 @@ class FixedTable:
     def dimension(self) -> int:
         """The number of inputs."""
         return len(self.bounds)
+
+
+class DrawnTable(FixedTable):
+    """A table so large that each trial can draw its own training rows from `X`."""

@@ -38,6 +38,19 @@ SURROGATES = {
     ),
     "e-ahf": BuiltIn("cvmethods:EAHF", "ensemble with weights that vary by point", _ENSEMBLE),
     "best-of": BuiltIn("cvmethods:BestOf", "the model that a method picks, refitted", _ENSEMBLE),
+    "kfold-average": BuiltIn(
+        "cvmethods:KFoldAverage", "the mean of each fold's pick", _ENSEMBLE | {"method": "kfold"}
+    ),
+}
+
+# These run the true function, so they serve in studies alone.
+PAID_SURROGATES = {
+    "twice-the-runs": BuiltIn(
+        "cvmethods:TwiceTheRuns", "the model that a method ends with, given 2n runs", _ENSEMBLE
+    ),
+}
+PAID_METHODS = {
+    "random-points": BuiltIn("cvmethods:RandomPoints", "test on n more true runs, at random"),
 }
 
 # Other libraries' models. They are plug-ins like a user's own, which ship in `RIVALS_PACKAGE`.
@@ -66,6 +79,9 @@ METHODS = {
     "forward": BuiltIn("cvmethods:Forward", "predict later rows from earlier ones"),
     "leave-pair-out": BuiltIn("cvmethods:LeavePairOut", "hold out pairs of rows"),
     "monte-carlo": BuiltIn("cvmethods:MonteCarlo", "repeated random splits"),
+    "corrected-monte-carlo": BuiltIn(
+        "cvmethods:CorrectedMonteCarlo", "the same, corrected for training on fewer rows"
+    ),
     "bootstrap": BuiltIn("cvmethods:Bootstrap", "out-of-bag bootstrap"),
     "reference": BuiltIn("cvmethods:Reference", "distance from a reference model's prediction"),
 }

@@ -24,6 +24,7 @@ HELD_OUT = [
     cvmethods.Forward(),
     cvmethods.LeavePairOut(40),
     cvmethods.MonteCarlo(),
+    cvmethods.CorrectedMonteCarlo(),
     cvmethods.Bootstrap(),
     cvmethods.HeldOut(model_selection.ShuffleSplit(3, train_size=0.5, random_state=0)),
 ]

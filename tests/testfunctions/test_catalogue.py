@@ -76,7 +76,7 @@ def test_an_unknown_name_is_a_key_error():
 def test_every_function_is_in_exactly_one_half_of_the_split():
     assert sorted(SUITES["tuning"] + SUITES["untuned"]) == sorted(SUITES["analytic"])
     assert {*SUITES["paper"], "forrester"} <= set(SUITES["tuning"])
-    others = {*SUITES["mixed"], "rotor", "rotor-table"}
+    others = {*SUITES["mixed"], "rotor", "rotor-table", "rotor-pool"}
     assert set(testfunctions.names()) == {*SUITES["analytic"], *others}
 
 

@@ -41,6 +41,13 @@ def test_the_command_remakes_the_shipped_table(rotor, capsys):
     np.testing.assert_array_equal(rotor.bounds, TABLE.bounds)
 
 
+def test_the_pools_thrusts_are_the_solvers(rotor):
+    pool = testfunctions.get("rotor-pool")
+    assert (pool.X.shape, pool.X_test.shape) == ((4000, 22), (1000, 22))
+    for X, y in (pool.X, pool.y), (pool.X_test, pool.y_test):
+        np.testing.assert_allclose(rotor(X[::199]), y[::199], atol=1e-5)
+
+
 def test_every_variable_changes_thrust_by_half_a_percent_or_more(rotor):
     centre = rotor.bounds.mean(axis=1)
     low, high = (np.where(np.eye(22), end, centre) for end in rotor.bounds.T)
