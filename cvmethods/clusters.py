@@ -4,6 +4,7 @@ Held out alone, a row with a near twin is predicted by that twin, and a crowd of
 optimum outvotes the rest of the region. So near rows leave together, and count once.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
 from typing import Self
@@ -12,6 +13,7 @@ import numpy as np
 
 from surrogates import UnitBox
 from surrogates.arrays import Array, Indices, Mask, rows_by_label
+from surrogates.gp.columns import Columns
 from surrogates.kernel.system import orthonormal_basis
 from surrogates.polynomial.prs import monomials
 from surrogates.sites import (
@@ -41,14 +43,19 @@ class Clusters:
     kept: Mask
 
     @classmethod
-    def find(cls, X: Array, y: Array) -> Self:
-        """Find the clusters. The responses serve only to tell a replicate from a copy."""
-        unit = UnitBox.around(X).scale(X)
+    def find(cls, X: Array, y: Array, factors: Sequence[int] | None = None) -> Self:
+        """Find the clusters. The responses serve only to tell a replicate from a copy.
+
+        `factors` is 0 or more for the 0/1 columns of categories, as in `Encoding`.
+        """
+        box = UnitBox.around(X)
+        unit, is_level = box.scale(X), Columns.within(factors, box).is_level
         sites, runs = label_points(unit), label_runs(unit, y)
         # Parts that sum to a constant, or an input derived from others, span fewer dimensions.
-        spreads = np.linalg.svd(unit - unit.mean(axis=0), compute_uv=False)
+        spreads = np.linalg.svd((unit - unit.mean(axis=0))[:, ~is_level], compute_uv=False)
         dimensions = int(np.sum(spreads > 0.01 * spreads.max(initial=0.0)))
-        spacing = (sites.max() + 1) ** (-1 / max(dimensions, 1))
+        per_combination = (sites.max() + 1) / (label_points(unit[:, is_level]).max() + 1)
+        spacing = per_combination ** (-1 / max(dimensions, 1))
         points = _compact_clusters(unit, NEAR * spacing) if sites.any() else sites
         # A point that was run more often than most, such as a composite design's centre, holds
         # the design together. Its replicates leave one at a time.

@@ -1,3 +1,4 @@
+from .designing import design as design
 from .model import Model as Model
 from .model import load as load
 from .selection import Selection as Selection

@@ -6,9 +6,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from surrogates.arrays import Array, Indices
+from surrogates.arrays import Array, Indices, blocks
 from surrogates.box import UnitBox
 
+MOST_INPUTS_FOR_TREE = 12  # beyond, a tree visits most of its leaves and a scan is quicker
 LINKS = 16
 COINCIDENT = 1e-8
 ROUNDING = 1e-4  # of a column's range: what writing it with five or six digits can change
@@ -79,3 +80,13 @@ def replicate_variance(points: Array, y: Array) -> float:
     means = merge_sites(points, y, sites)[1]
     pooled = np.sum((y - means[sites]) ** 2) / max(len(y) - len(means), 1)
     return float(pooled * (1 + np.mean(1 / np.bincount(sites))))
+
+
+def nearest_rows(points: Array, rows: Array) -> tuple[Array, Indices]:
+    """Return the distance from each point to the nearest of `rows`, and which that is."""
+    if points.shape[1] <= MOST_INPUTS_FOR_TREE:
+        return KDTree(rows).query(points)
+    nearest, squares = np.empty(len(points), dtype=np.intp), np.vecdot(rows, rows)
+    for block in blocks(len(points), len(rows), at_least=64):
+        nearest[block] = (squares - 2 * points[block] @ rows.T).argmin(axis=1)
+    return np.linalg.norm(points - rows[nearest], axis=1), nearest

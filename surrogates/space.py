@@ -174,6 +174,16 @@ class Space:
             X[:, columns] = each.spread(U[:, columns], self.bounds[columns])
         return self._settled(X, math.inf)
 
+    def nearest(self, U: Array) -> Array:
+        """Return the valid rows nearest to positions such as `to_unit` gives, or beyond them."""
+        X = np.column_stack(
+            [e.from_unit(u) for e, u in zip(self.inputs, U.clip(0, 1).T, strict=True)]
+        )
+        for each in self.sums:
+            columns = list(each.columns)
+            X[:, columns] = each.project(X[:, columns], self.bounds[columns])
+        return self._settled(X, math.inf)
+
     def to_unit(self, X: Array) -> Array:
         """Return each input's position in its range, shape (m, d)."""
         return np.column_stack([each.to_unit(x) for each, x in zip(self.inputs, X.T, strict=True)])
@@ -193,6 +203,12 @@ class Space:
         columns = [each.rounded(x, steps) for each, x in zip(self.inputs, X.T, strict=True)]
         in_sums = [any(k in each.columns for each in self.sums) for k in range(len(columns))]
         return self._settled(np.where(in_sums, X, np.column_stack(columns)), steps)
+
+    def is_usable(self, X: Array) -> Mask:
+        """Mark the rows that a model can take: complete, of known levels, and positive for logs."""
+        usable = np.isfinite(X).all(axis=1) & (X[:, self.columns("log")] > 0).all(axis=1)
+        usable &= (X[:, self.columns("category")] >= 0).all(axis=1)
+        return np.asarray(usable)
 
     def keeps_sums(self, X: Array) -> Mask:
         """Mark the rows in which every sum holds."""

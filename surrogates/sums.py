@@ -44,6 +44,14 @@ class FixedSum:
             full = parts >= spans
         return low + (spans - parts if from_top else parts).clip(0, spans)
 
+    def project(self, parts: Array, bounds: Array) -> Array:
+        """Move the parts that have room by one amount, until they add up."""
+        for _ in bounds:
+            gap = self.total - parts.sum(axis=1, keepdims=True)
+            free = np.where(gap > 0, parts < bounds[:, 1], parts > bounds[:, 0])
+            parts = (parts + free * gap / np.maximum(free.sum(1, keepdims=True), 1)).clip(*bounds.T)
+        return parts
+
     def rounded(self, parts: Array, bounds: Array, whole: Mask, digits: int) -> Array:
         """Round parts to `digits` decimals, or to `whole` numbers, and mend their sum."""
         digits = max(digits, 0)

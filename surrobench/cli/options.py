@@ -31,6 +31,7 @@ Log = Annotated[
     str | None,
     typer.Option(metavar="COLUMNS", help="Inputs or responses to model by their logarithm."),
 ]
+Categorical = Annotated[str | None, _columns("Inputs whose numbers are the codes of categories.")]
 Keep = Annotated[
     list[float] | None,
     typer.Option(metavar="VALUE", help="A true response that looks like a failure code."),

@@ -31,6 +31,7 @@ def select(
         str, typer.Option(metavar="NAME", help="The error: squared, absolute or relative.")
     ] = "squared",
     group: options.Group = None,
+    categorical: options.Categorical = None,
     log: options.Log = None,
     keep: options.Keep = None,
     test: Annotated[
@@ -62,11 +63,13 @@ def select(
 
     reading = ReadOptions(encoding, sheet, decimal, missing, delimiter, header)
     source = read_table(table, reading)
-    runs = pick_columns(source, target, inputs, group)
+    runs = pick_columns(source, target, inputs, group, categorical)
     tell(runs.notes)
     test_runs = None
     if test:
-        test_runs = matching_runs(read_table(test, reading), runs.inputs, list(runs.targets))
+        test_runs = matching_runs(
+            read_table(test, reading), runs.inputs, list(runs.targets), runs.levels, runs.units
+        )
         tell(test_runs.notes)
 
     from surrobench.selection import Options, carry_out, make_plans

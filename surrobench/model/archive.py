@@ -9,9 +9,10 @@ import math
 import os
 import zipfile
 from contextlib import suppress
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, get_args
 
 import numpy as np
 from numpy.lib import format as npy
@@ -21,6 +22,8 @@ from cvmethods import predict_checked  # Importing it also gives the ensembles t
 from surrobench.model.response import Response
 from surrogates import Encoded, from_state, is_storable, to_state
 from surrogates.base import MAX_KERNEL_ROWS
+from surrogates.space import Input, Kind, Space
+from surrogates.sums import FixedSum
 from surrogates.wrappers.encoded import Encoding
 from surrokit.errors import InputError
 from surrokit.files import atomic_write
@@ -31,36 +34,36 @@ MANIFEST = "model.json"
 MAX_MANIFEST_BYTES = 10_000_000
 
 
-class Contents(NamedTuple):
-    """What a model file holds: the fields of a `Model`."""
-
-    inputs: tuple[str, ...]
-    responses: dict[str, Response]
-    log_inputs: tuple[str, ...]
+Contents = tuple[Space, dict[str, Response]]
 
 
-def write(model: Contents, path: str | os.PathLike[str]) -> None:
-    """Write `model` atomically. Only this package's own surrogates can be stored."""
+def write(space: Space, responses: dict[str, Response], path: str | os.PathLike[str]) -> None:
+    """Write a model atomically. Only this package's own surrogates can be stored."""
     check_replaceable(Path(path))
     targets = []
     arrays = {}
-    for number, (name, response) in enumerate(model.responses.items()):
+    for number, (name, response) in enumerate(responses.items()):
         if not is_storable(response.estimator):
             raise InputError(f"{response.surrogate} cannot be saved: only built-in surrogates can")
         state, fitted = to_state(response.estimator)
         cv_rmse = float(response.cv_rmse) if math.isfinite(response.cv_rmse) else None
         targets.append(
-            {"name": name, "surrogate": response.surrogate, "cv_rmse": cv_rmse, "state": state}
+            {
+                "name": name,
+                "surrogate": response.surrogate,
+                "unit": response.unit,
+                "cv_rmse": cv_rmse,
+                "state": state,
+            }
         )
         arrays[f"{number}/good_runs"] = response.good_runs
-        arrays[f"{number}/failed_runs"] = response.failed_runs.reshape(-1, len(model.inputs))
+        arrays[f"{number}/failed_runs"] = response.failed_runs.reshape(-1, len(space.inputs))
         arrays |= {f"{number}/state/{key}": array for key, array in fitted.items()}
     manifest = {
         "kind": KIND,
         "format": FORMAT,
         "written_by": f"surrobench {version('surrobench')}",
-        "inputs": model.inputs,
-        "log_inputs": model.log_inputs,
+        **asdict(space),
         "targets": targets,
     }
     # A bare ZipInfo has a fixed date, so one model always gives the same bytes.
@@ -144,7 +147,8 @@ def _read_model(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Contents:
         name.removesuffix(".npy"): _read_array(archive, name)
         for name in set(archive.namelist()) - {MANIFEST}
     }
-    inputs, log_inputs = tuple(manifest["inputs"]), tuple(manifest["log_inputs"])
+    space = _space_of_format_1(manifest, arrays) if manifest["format"] == 1 else _space(manifest)
+    inputs, logged = space.names, tuple(space.columns("log"))
     responses = {}
     for number, target in enumerate(manifest["targets"]):
         prefix = f"{number}/state/"
@@ -154,15 +158,35 @@ def _read_model(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Contents:
             raise ValueError("its runs do not match its inputs")
         cv_rmse = math.nan if target["cv_rmse"] is None else float(target["cv_rmse"])
         estimator = from_state(target["state"], fitted)
-        if manifest["format"] == 1 and log_inputs:  # Its surrogates take the logarithms.
-            estimator = _behind_logarithms(estimator, tuple(map(inputs.index, log_inputs)))
-        responses[target["name"]] = Response(estimator, str(target["surrogate"]), cv_rmse, *runs)
-    if not responses or not all(isinstance(n, str) for n in (*inputs, *log_inputs, *responses)):
+        if manifest["format"] == 1 and logged:  # Its surrogates take the logarithms.
+            estimator = _behind_logarithms(estimator, logged)
+        good, failed = runs
+        surrogate, unit = str(target["surrogate"]), str(target.get("unit", ""))
+        responses[target["name"]] = Response(estimator, surrogate, cv_rmse, good, failed, unit)
+    if not responses or not all(isinstance(n, str) for n in (*inputs, *responses)):
         raise ValueError("it lacks the names of its inputs or targets")
     # Parts that do not fit together should fail now, not halfway through a user's table.
     for response in responses.values():
         predict_checked(response.estimator, response.good_runs[:1])
-    return Contents(inputs, responses, log_inputs)
+        space.keeps_sums(response.good_runs[:1])
+    return space, responses
+
+
+def _space(manifest: dict[str, Any]) -> Space:
+    inputs = tuple(Input(**each | {"levels": tuple(each["levels"])}) for each in manifest["inputs"])
+    sums = tuple(
+        FixedSum(**each | {"columns": tuple(each["columns"])}) for each in manifest["sums"]
+    )
+    space = Space(inputs, sums)
+    numbers = [*space.bounds.ravel(), *(each.total + each.tolerance for each in sums)]
+    if not np.isfinite(numbers).all() or len(space.columns(*get_args(Kind))) < len(inputs):
+        raise ValueError("its inputs have unknown kinds, or ranges that are NaN or infinite")
+    return space
+
+
+def _space_of_format_1(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Space:
+    runs = np.vstack([arrays["0/good_runs"], arrays["0/failed_runs"]])
+    return Space.learn(manifest["inputs"], runs, {}, manifest["log_inputs"])
 
 
 def _behind_logarithms(fitted: Any, logged: tuple[int, ...]) -> Encoded:

@@ -1,19 +1,20 @@
 """A fitted surrogate for each response, ready to predict in the table's own names and units."""
 
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NoReturn
 
 import numpy as np
 
 from surrobench.model import archive
 from surrobench.model.response import Response
-from surrogates import UnitBox, has_std
-from surrogates.protocol import predict_uncertainty
-from surrogates.validation import as_floats
+from surrogates.protocol import has_std, predict_uncertainty
+from surrogates.region import Region
+from surrogates.sites import nearest_rows
+from surrogates.space import Space
 from surrokit.errors import InputError, unknown
-from surrokit.tables.cells import fold
+from surrokit.frames import named_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,124 +33,115 @@ class Prediction:
     near_failure: np.ndarray
 
 
-def take_logs(X: np.ndarray, inputs: Sequence[str], log_inputs: Sequence[str]) -> np.ndarray:
-    """X with the natural logarithm of the named columns: not finite unless they are positive."""
-    logged = [name in log_inputs for name in inputs]
-    transformed = np.array(X, dtype=float)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        transformed[:, logged] = np.log(transformed[:, logged])
-    return transformed
-
-
 @dataclass(frozen=True, eq=False)
 class Model:
-    """What `select` delivers: a `Response` for each target, on the same named inputs."""
+    """What `select` delivers: a `Response` for each target, on one `space` of named inputs."""
 
-    inputs: tuple[str, ...]
+    space: Space
     responses: dict[str, Response]
-    log_inputs: tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The inputs' names."""
+        return self.space.names
+
+    def rows(self, X: Any) -> np.ndarray:
+        """Return a data frame or a dict, by name, or an array, as rows of `space`."""
+        return named_rows(X, self.inputs, self.space.levels, "the data")
 
     def predict(self, X: Any, target: str | None = None) -> np.ndarray:
         """Predict from a data frame or a dict, by name, or an array in the order of `inputs`.
 
         The shape is (m,) for one target and (m, k) for several. A row gives nan if an input is
-        missing, or is not positive where its logarithm is needed.
+        missing, is a level that no run had, or is not positive where its logarithm is needed.
         """
-        rows = self._as_array(X)
-        usable = self._usable(rows)
-        responses = self._responses(target)
-        means = np.full((len(rows), len(responses)), np.nan)
-        if usable.any():
-            means[usable] = np.column_stack([r.estimator.predict(rows[usable]) for r in responses])
-        return means[:, 0] if len(responses) == 1 else means
+        rows, names = self.rows(X), self._targets(target)
+        means = np.column_stack([self._values(name, rows, None)[0] for name in names])
+        return means[:, 0] if len(names) == 1 else means
 
     def predict_interval(
         self, X: Any, level: float = 0.9, target: str | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the limits that hold a new run with probability `level`, shaped as `predict`'s."""
-        rows, responses = self._as_array(X), self._responses(target)
-        for response in responses:
+        rows, names = self.rows(X), self._targets(target)
+        for response in (self.responses[name] for name in names):
             if not has_std(response.estimator):
                 raise InputError(
                     f"{response.surrogate} has no deviations, so it gives no intervals"
                 )
-        found = [self._assess(response, rows, True, level) for response in responses]
-        ends = np.moveaxis(np.array([(each.low, each.high) for each in found]), 0, -1)
-        low, high = ends[..., 0] if len(responses) == 1 else ends
+        ends = np.stack([self._values(name, rows, level)[2:] for name in names], axis=-1)
+        low, high = ends[..., 0] if len(names) == 1 else ends
         return low, high
 
     def assess(self, X: Any, *, std: bool = True, level: float = 0.9) -> dict[str, Prediction]:
         """Predict every target, with its uncertainty and the marks of doubtful rows."""
-        rows = self._as_array(X)
-        return {name: self._assess(each, rows, std, level) for name, each in self.responses.items()}
+        return self.assess_rows(self.rows(X), level if std else None)
+
+    def assess_rows(self, rows: np.ndarray, level: float | None) -> dict[str, Prediction]:
+        """Do the same for rows of `space`. Without a `level`, leave out the uncertainty."""
+        found = {}
+        for name, response in self.responses.items():
+            values = self._values(name, rows, level if has_std(response.estimator) else None)
+            mean, std, low, high = values if len(values) > 1 else (values[0], None, None, None)
+            marks = self.regions[name].outside(rows), self._near_failure(response, rows)
+            found[name] = Prediction(mean, std, low, high, *marks)
+        return found
+
+    @cached_property
+    def regions(self) -> dict[str, Region]:
+        """Where each target's good runs lie."""
+        return {name: Region(self.space, each.good_runs) for name, each in self.responses.items()}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `surrobench.load` reads. It appears whole or not at all."""
-        archive.write(archive.Contents(self.inputs, self.responses, self.log_inputs), path)
+        archive.write(self.space, self.responses, path)
 
-    def _responses(self, target: str | None) -> list[Response]:
+    # What scikit-learn's inspection tools ask of a fitted regressor.
+
+    def score(self, X: Any, y: Any) -> float:
+        """Return R², averaged over the targets."""
+        from sklearn.metrics import r2_score
+
+        return r2_score(y, self.predict(X))
+
+    def fit(self, X: Any, y: Any) -> NoReturn:
+        """Refuse: a model comes fitted."""
+        raise InputError("this model is already fitted: for other runs, call surrobench.select")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags, Tags, TargetTags
+
+        return Tags("regressor", TargetTags(required=True), regressor_tags=RegressorTags())
+
+    def _targets(self, target: str | None) -> list[str]:
         if target and target not in self.responses:
             raise unknown("target", target, self.responses)
-        return [self.responses[target]] if target else list(self.responses.values())
+        return [target] if target else list(self.responses)
 
-    def _usable(self, X: np.ndarray) -> np.ndarray:
-        """The mask of the rows that the estimators can take."""
-        return np.isfinite(take_logs(X, self.inputs, self.log_inputs)).all(axis=1)
+    def _values(self, target: str, rows: np.ndarray, level: float | None) -> np.ndarray:
+        """The predictions as a row; with a `level`, the deviations and intervals below it."""
+        response, usable = self.responses[target], self.space.is_usable(rows)
+        for column in self.space.columns("category"):  # All runs of a level may have failed.
+            usable &= np.isin(rows[:, column], response.good_runs[:, column])
+        values = np.full((1 if level is None else 4, len(rows)), np.nan)
+        if usable.any() and level is None:
+            values[:, usable] = np.ravel(response.estimator.predict(rows[usable]))
+        elif usable.any() and level is not None:
+            values[:, usable] = predict_uncertainty(response.estimator, rows[usable], level)
+        return values
 
-    def _assess(self, response: Response, X: np.ndarray, std: bool, level: float) -> Prediction:
-        usable, std = self._usable(X), std and has_std(response.estimator)
-        values = np.full((4 if std else 1, len(X)), np.nan)
-        near_failure = np.zeros(len(X), dtype=bool)
-        if usable.any():
-            rows, estimator = X[usable], response.estimator
-            values[:, usable] = (
-                predict_uncertainty(estimator, rows, level)
-                if std
-                else estimator.predict(rows).ravel()
-            )
-            if len(response.failed_runs):
-                near_failure[usable] = self._nearest_failed(response, rows)
-        mean, deviation, low, high = values if std else (values[0], None, None, None)
-        return Prediction(mean, deviation, low, high, response.outside(X), near_failure)
-
-    def _nearest_failed(self, response: Response, X: np.ndarray) -> np.ndarray:
-        from sklearn.metrics import pairwise_distances_argmin
-
-        made = np.vstack([response.good_runs, response.failed_runs])
-        points, runs = (take_logs(rows, self.inputs, self.log_inputs) for rows in (X, made))
-        runs = runs[self._usable(made)]
-        box = UnitBox.around(runs)
-        if not box.varying.any():
-            return np.zeros(len(points), dtype=bool)
-        nearest = pairwise_distances_argmin(box.scale(points), box.scale(runs))
-        return nearest >= len(response.good_runs)
-
-    def _as_array(self, X: Any) -> np.ndarray:
-        labels = list(X if isinstance(X, Mapping) else getattr(X, "columns", []))
-        columns = [X[_named_column(labels, name)] for name in self.inputs] if labels else None
-        try:
-            if columns:
-                X = np.column_stack(np.broadcast_arrays(*map(as_floats, columns)))
-            rows = as_floats(X)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"the inputs must be numbers: {error}") from None
-        if rows.ndim == 1:
-            rows = rows[:, None] if len(self.inputs) == 1 else rows[None, :]
-        if rows.ndim != 2 or rows.shape[1] != len(self.inputs):
-            raise InputError(
-                f"expected a column for each of {', '.join(self.inputs)}, got shape {np.shape(X)}"
-            )
-        return rows
+    def _near_failure(self, response: Response, rows: np.ndarray) -> np.ndarray:
+        marks = np.zeros(len(rows), dtype=bool)
+        if len(response.failed_runs) and (usable := self.space.is_usable(rows)).any():
+            runs = np.vstack([response.good_runs, response.failed_runs])
+            _, nearest = nearest_rows(self.space.embed(rows[usable]), self.space.embed(runs))
+            marks[usable] = nearest >= len(response.good_runs)
+        return marks
 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Read a model file. Raises InputError if it is foreign, damaged or of a newer format."""
     return Model(*archive.read(path))
-
-
-def _named_column(labels: list[Any], name: str) -> Any:
-    found = [label for label in labels if str(label) == name]
-    found = found or [label for label in labels if fold(str(label)) == fold(name)]
-    if len(found) != 1:
-        raise InputError(f"the data needs one column {name!r}, and has {len(found)}")
-    return found[0]

@@ -12,6 +12,8 @@ from surrokit.tables.columns import matching_columns, matching_indices
 from surrokit.tables.table import Table, listing
 from surrokit.tables.writer import write_header, write_rows
 
+LEVEL = 0.9
+
 
 def write_predictions(
     stream: TextIO, model: Model, blocks: Iterable[Table], std: bool = True
@@ -24,11 +26,14 @@ def write_predictions(
     for block in blocks:
         notes += block.notes
         inputs = inputs or _input_columns(block, model, notes)
-        predictions = model.assess(matching_columns(block, inputs), std=std)
+        described = list(zip(inputs, model.space.inputs, strict=True))
+        levels = {name: each.levels for name, each in described if each.kind == "category"}
+        X = matching_columns(block, inputs, levels, {name: each.unit for name, each in described})
+        predictions = model.assess_rows(X, LEVEL if std else None)
         added = list(_added_columns(model, predictions))
         if rows == 0:
             write_header(stream, _header(block, inputs, [name for name, _ in added], notes))
-        write_rows(stream, [values for _, values in added], block)
+        write_rows(stream, [values for _, values in added], block, inputs)
         rows += len(block)
         doubts.update(_count_doubts(predictions))
     return notes + [f"{doubt}: {count:,} of {rows:,} rows" for doubt, count in (+doubts).items()]
@@ -79,10 +84,10 @@ def _count_doubts(predictions: dict[str, Prediction]) -> Counter[str]:
     for target, prediction in predictions.items():
         for doubt, marks in (
             (
-                "not predicted, as an input is missing or has no logarithm",
+                "not predicted, as an input is missing, is a new level or has no logarithm",
                 np.isnan(prediction.mean),
             ),
-            ("outside the training range", prediction.outside),
+            ("outside the region of the runs", prediction.outside),
             ("nearest to a failed run", prediction.near_failure),
         ):
             counts[f"{target}: {doubt}"] = int(marks.sum())

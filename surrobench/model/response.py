@@ -11,7 +11,7 @@ class Response:
     """One target's fitted `estimator`, the name of that `surrogate`, and its CV error.
 
     `good_runs` and `failed_runs` are rows of inputs. They, the estimator's inputs and its
-    predictions are all in the table's units.
+    predictions are all in the table's units, with a category as the position of its level.
     """
 
     estimator: Any
@@ -19,13 +19,9 @@ class Response:
     cv_rmse: float
     good_runs: np.ndarray
     failed_runs: np.ndarray
+    unit: str = ""
 
     @property
     def bounds(self) -> np.ndarray:
         """The training range of each input, shape (d, 2)."""
         return np.column_stack([self.good_runs.min(axis=0), self.good_runs.max(axis=0)])
-
-    def outside(self, X: np.ndarray) -> np.ndarray:
-        """Whether each row has an input beyond the training range."""
-        low, high = self.bounds.T
-        return ((low > X) | (high < X)).any(axis=1)

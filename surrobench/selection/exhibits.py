@@ -49,13 +49,13 @@ def worst_table(ranking: Ranking) -> TextTable:
     """The worst-predicted runs, with their place in the user's table."""
     plan, residuals = ranking.plan, ranking.residuals
     inputs = plan.runs.inputs if len(plan.runs.inputs) <= MOST_INPUTS_SHOWN else ()
-    y, X, lines = plan.sample.y, ranking.fitted.good_runs, plan.lines
+    y, X, lines = plan.sample.y, plan.space.as_columns(ranking.fitted.good_runs), plan.lines
     rows = [
         [
             str(lines[row]),
             *(f"{value:.6g}" for value in (y[row], y[row] - residuals[row])),
             amount(residuals[row]),
-            *(f"{value:.6g}" for value in X[row, : len(inputs)]),
+            *(_written(X[name][row]) for name in inputs),
         ]
         for row in ranking.worst_rows
     ]
@@ -65,6 +65,10 @@ def worst_table(ranking: Ranking) -> TextTable:
         rows,
         "Check these runs for errors. If they are sound, more runs near them should help most.",
     )
+
+
+def _written(value: object) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def render(rankings: Sequence[Ranking], notes: Sequence[str], source: str) -> str:

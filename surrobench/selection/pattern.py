@@ -10,6 +10,7 @@ import numpy as np
 
 from surrogates import UnitBox, site_labels
 from surrogates.polynomial.prs import monomials
+from surrogates.space import Space
 
 COMPOSITE_LEVELS = 5
 SHORTEST_SWEEP = 3
@@ -42,16 +43,19 @@ class Pattern:
     sweeps: Sweeps | None
 
 
-def examine(X: np.ndarray) -> Pattern:
+def examine(X: np.ndarray, space: Space) -> Pattern:
     """Count levels, and look for one-at-a-time designs and sweeps."""
     sites = site_labels(X)
     _, first, sites = np.unique(sites, return_index=True, return_inverse=True)
     levels = np.column_stack([np.unique(column, return_inverse=True)[1] for column in X[first].T])
     several_vary = np.count_nonzero(levels.any(axis=0)) > 1
     one_at_a_time = several_vary and _is_one_at_a_time(levels)
-    sweeps = _longest_sweeps(levels, sites) if several_vary and not one_at_a_time else None
+    sweeps = None
+    if several_vary and not one_at_a_time:
+        sweeps = _longest_sweeps(levels, sites, space.columns("category"))
     counts = levels.max(axis=0) + 1
-    return Pattern(counts, _is_for_quadratic(X[first], counts), bool(one_at_a_time), sweeps)
+    for_quadratic = not space.levels and _is_for_quadratic(X[first], counts)
+    return Pattern(counts, for_quadratic, bool(one_at_a_time), sweeps)
 
 
 def _is_for_quadratic(sites: np.ndarray, levels: np.ndarray) -> bool:
@@ -68,7 +72,7 @@ def _is_one_at_a_time(levels: np.ndarray) -> bool:
     return bool(np.count_nonzero(levels != base, axis=1).max() <= 1)
 
 
-def _longest_sweeps(levels: np.ndarray, sites: np.ndarray) -> Sweeps | None:
+def _longest_sweeps(levels: np.ndarray, sites: np.ndarray, categories: list[int]) -> Sweeps | None:
     # A row's hash is a sum over its columns, so leaving one column out is one subtraction.
     rng = np.random.default_rng(0)
     terms = [rng.integers(2**64, size=c.max() + 1, dtype=np.uint64)[c] for c in levels.T]
@@ -77,6 +81,6 @@ def _longest_sweeps(levels: np.ndarray, sites: np.ndarray) -> Sweeps | None:
     for column, term in enumerate(terms):
         _, labels, lengths = np.unique(total - term, return_inverse=True, return_counts=True)
         in_sweeps = np.mean(lengths[labels] >= SHORTEST_SWEEP)
-        if len(lengths) >= FEWEST_SWEEPS and in_sweeps >= 0.5:
+        if column not in categories and len(lengths) >= FEWEST_SWEEPS and in_sweeps >= 0.5:
             found.append(Sweeps(column, labels[sites]))
     return min(found, key=lambda sweeps: sweeps.count, default=None)

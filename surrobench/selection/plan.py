@@ -10,9 +10,10 @@ import cvmethods
 from cvmethods import HeldOutMethod, HeldOutScore, Sample
 from cvmethods.clusters import Clusters
 from cvmethods.scores import LOSSES
-from surrobench.model import take_logs
 from surrobench.selection.pattern import Pattern, examine
 from surrogates import PRS, LogResponse, size_refusal
+from surrogates.space import Space
+from surrogates.wrappers.encoded import Encoding
 from surrokit.errors import InputError, unknown
 from surrokit.pool import job_count
 from surrokit.recipes.entry import Entry, entries_of
@@ -52,7 +53,7 @@ class Options:
 class Plan:
     """One response's comparison.
 
-    `sample` holds the `good` ones of the `runs`, after any logarithm of their inputs. The method
+    `sample` holds the `good` ones of the `runs`, in the columns that the models see. The method
     `held_out` gives every error that is shown, and `baseline` is the mean's score by it. It ranks
     too, unless there is a `ranker`. `set_aside` names the candidates for whose sake the reference
     method was not used.
@@ -60,6 +61,7 @@ class Plan:
 
     target: str
     runs: Runs
+    space: Space
     test: Runs | None
     options: Options
     good: np.ndarray
@@ -92,11 +94,6 @@ class Plan:
         name = "prs" if self.pattern.for_quadratic else FAVOURITE
         return f"log-{name}" if self.target in self.options.log else name
 
-    @property
-    def log_inputs(self) -> tuple[str, ...]:
-        """The inputs whose logarithm the models see."""
-        return tuple(name for name in self.runs.inputs if name in self.options.log)
-
 
 def is_wide(y: np.ndarray) -> bool:
     """Whether a response is positive and spans decades."""
@@ -105,25 +102,35 @@ def is_wide(y: np.ndarray) -> bool:
 
 def make_plans(runs: Runs, options: Options, test: Runs | None = None) -> list[Plan]:
     """Return a plan for each response, or raise InputError."""
+    space = checked_space(runs, options)
+    if test:
+        refuse_failure_codes(test, options.keep, options.row_word, " of the test set")
+        _check_positive(test, runs.inputs, options, " of the test set")
+    return [_plan(target, space, runs, test, options) for target in runs.targets]
+
+
+def checked_space(runs: Runs, options: Options) -> Space:
+    """Refuse settings and values that cannot be used, and learn the inputs' kinds."""
     job_count(options.n_jobs)
     if options.timeout is not None and not 0 < options.timeout <= 1e8:
         raise InputError(f"the timeout must be a positive number of seconds, not {options.timeout}")
     if options.loss is not None and options.loss not in LOSSES:
         raise unknown("loss", options.loss, LOSSES)
-    if len(runs.inputs) > MOST_INPUTS:
-        raise InputError(f"the limit is {MOST_INPUTS} inputs, not {len(runs.inputs):,}")
+    columns = sum(len(runs.levels.get(name, ".")) for name in runs.inputs)
+    if columns > MOST_INPUTS:
+        raise InputError(
+            f"the limit is {MOST_INPUTS} inputs, with one for each level, not {columns:,}"
+        )
     if not 0 <= options.seed < 2**32:
         raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {options.seed}")
     for name in options.log:
         if name not in (*runs.inputs, *runs.targets):
             raise unknown("input or target to log", name, [*runs.inputs, *runs.targets])
+        if name in runs.levels:
+            raise InputError(f"{name!r} is a category, so it has no logarithm")
     refuse_failure_codes(runs, options.keep, options.row_word)
     _check_positive(runs, [*runs.inputs, *runs.targets], options, "")
-    if test:
-        refuse_failure_codes(test, options.keep, options.row_word, " of the test set")
-        _check_positive(test, runs.inputs, options, " of the test set")
-    X = take_logs(runs.X, runs.inputs, options.log)
-    return [_plan(target, X, runs, test, options) for target in runs.targets]
+    return Space.learn(runs.inputs, runs.X, runs.levels, options.log, runs.units)
 
 
 def _check_positive(runs: Runs, names: Sequence[str], options: Options, where: str) -> None:
@@ -136,12 +143,13 @@ def _check_positive(runs: Runs, names: Sequence[str], options: Options, where: s
             )
 
 
-def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Options) -> Plan:
+def _plan(target: str, space: Space, runs: Runs, test: Runs | None, options: Options) -> Plan:
     good = ~np.isnan(runs.targets[target])
-    X, y = X[good], runs.targets[target][good]
+    encoding = Encoding.of(space)
+    X, y = encoding(runs.X[good]), runs.targets[target][good]
     if len(y) and not np.isfinite(np.ptp(y)):
         raise InputError(f"the range of {target!r} overflows: give it in other units")
-    clusters = Clusters.find(X, y) if len(y) else None
+    clusters = Clusters.find(X, y, encoding.factors) if len(y) else None
     distinct = 0 if clusters is None else clusters.points.max() + 1
     if clusters is None or distinct < FEWEST_POINTS:
         raise InputError(
@@ -151,7 +159,7 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
     if test and np.isnan(test.targets[target]).all():
         raise InputError(f"the test set has no value of {target!r}")
     groups = None if runs.groups is None else runs.groups[good]
-    candidates = _candidates(options.models, y, target in options.log)
+    candidates = candidate_recipes(options.models, y, target in options.log)
     held_out, ranker, set_aside = _methods(options, candidates, len(y), groups is not None)
     sample = replace(Sample.checked(X, y, None, groups), clusters=clusters)
     try:
@@ -165,12 +173,13 @@ def _plan(target: str, X: np.ndarray, runs: Runs, test: Runs | None, options: Op
     if all(refusals):
         raise InputError(f"no candidate can serve a table of this size: {refusals[0]}")
     methods = held_out, ranker, set_aside
+    pattern = examine(runs.X[good], space)
     return Plan(
-        target, runs, test, options, good, sample, examine(X), candidates, baseline, *methods
+        target, runs, space, test, options, good, sample, pattern, candidates, baseline, *methods
     )
 
 
-def _candidates(wanted: Models, y: np.ndarray, logged: bool) -> dict[str, Recipe]:
+def candidate_recipes(wanted: Models, y: np.ndarray, logged: bool) -> dict[str, Recipe]:
     """The `wanted` models by label, or the defaults for `y`. All fit log(y) if it is `logged`."""
     if wanted is None:
         wanted = CANDIDATES + (LOG_CANDIDATES if is_wide(y) and not logged else ())
@@ -201,6 +210,8 @@ def _methods(
         return usual, None, ()
     asked = method_recipe(options.method, rows, options.loss)
     method = asked.prototype()
+    if isinstance(method, cvmethods.Method) and (refusal := method.refusal()):
+        raise InputError(f"{asked.label} cannot rank a table: {refusal}")
     if isinstance(method, cvmethods.GroupFolds) and not grouped:
         raise InputError("the group method needs groups: name their columns with --group")
     # A model tuned on all rows has seen the held-out ones, so its errors are not shown.

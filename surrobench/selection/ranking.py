@@ -7,13 +7,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 from scipy.special import betaincinv
 
 from cvmethods import HeldOutScore, Sample, Score, choose, predict_checked
 from cvmethods.choice import clearly_worse, has_skill
 from cvmethods.clusters import Clusters
-from surrobench.model import Response, take_logs
+from surrobench.model import Model, Response
 from surrobench.selection.plan import MEAN, Plan, method_recipe
 from surrobench.selection.records import (
     Candidate,
@@ -24,12 +23,16 @@ from surrobench.selection.records import (
     TestResult,
 )
 from surrobench.selection.scoring import Scorer
-from surrogates import Encoded, InterpolationWarning, UnitBox
+from surrogates import InterpolationWarning
 from surrogates.protocol import fit_clone
+from surrogates.sites import nearest_rows
+from surrogates.space import Space
+from surrogates.wrappers.encoded import Encoding, on_space
 from surrokit.errors import InputError
 from surrokit.guard import FAILURES, reason, silenced
 from surrokit.pool import LocalPool, Lost
 from surrokit.recipes.recipe import Recipe
+from surrokit.tables.table import line_list
 
 FEWEST_FOR_OUTLIER = 6
 ROUNDING = 1e-12  # of the mean's RMSE: differences among smaller errors say nothing
@@ -38,7 +41,7 @@ ROUNDING = 1e-12  # of the mean's RMSE: differences among smaller errors say not
 def rank(plan: Plan, pool: LocalPool, advance: Callable[[], None]) -> Ranking:
     """Carry out a plan, calling `advance` for each candidate. One that fails is skipped."""
     if plan.is_constant:
-        constant, _ = _fit(plan.runs.X[plan.good], plan.sample.y, [], MEAN)
+        constant, _ = _fit(plan.runs.X[plan.good], plan.sample.y, plan.space, MEAN)
         ranking = Ranking(plan, (), _response(plan, constant, "constant", 0.0))
     else:
         ranking = _compare(Scorer(plan, pool), advance)
@@ -53,10 +56,9 @@ def _compare(scorer: Scorer, advance: Callable[[], None]) -> Ranking:
     )
     if plan.ranker and isinstance(scores, Lost):
         raise InputError(f"{plan.ranker.label} failed: {scores.reason}")
-    logged = [plan.runs.inputs.index(name) for name in plan.log_inputs]
     while scores:
         best = choose(scores, plan.favourite)
-        fit = scorer.run(partial(_fit, plan.runs.X[plan.good], plan.sample.y, logged), [best])
+        fit = scorer.run(partial(_fit, plan.runs.X[plan.good], plan.sample.y, plan.space), [best])
         if not isinstance(fit, Lost):
             break
         skipped[best] = fit.reason
@@ -78,19 +80,18 @@ def _compare(scorer: Scorer, advance: Callable[[], None]) -> Ranking:
     )
 
 
-def _fit(
-    X: np.ndarray, y: np.ndarray, logged: list[int], model: Any
-) -> tuple[Any, tuple[str, ...]]:
+def _fit(X: np.ndarray, y: np.ndarray, space: Space, model: Any) -> tuple[Any, tuple[str, ...]]:
     """Return the model fitted to all rows in the table's units, and what it warned of."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", InterpolationWarning)
-        estimator = fit_clone(Encoded(model, logged=logged) if logged else model, X, y)
+        estimator = fit_clone(on_space(model, space), X, y)
         predict_checked(estimator, X[:2])
     return estimator, tuple(dict.fromkeys(str(warning.message) for warning in caught))
 
 
 def _response(plan: Plan, estimator: Any, name: str, cv_rmse: float) -> Response:
-    return Response(estimator, name, cv_rmse, plan.runs.X[plan.good], plan.runs.X[~plan.good])
+    X, unit = plan.runs.X, plan.runs.units.get(plan.target, "")
+    return Response(estimator, name, cv_rmse, X[plan.good], X[~plan.good], unit)
 
 
 def _candidate(
@@ -165,7 +166,8 @@ def _outlier(scorer: Scorer, best: str, score: HeldOutScore) -> Outlier | None:
         return None
     X, y = np.delete(sample.X, row, axis=0), np.delete(sample.y, row)
     groups = None if sample.groups is None else np.delete(sample.groups, row)
-    rest = replace(Sample.checked(X, y, None, groups), clusters=Clusters.find(X, y))
+    clusters = Clusters.find(X, y, Encoding.of(plan.space).factors)
+    rest = replace(Sample.checked(X, y, None, groups), clusters=clusters)
     names = [name for name in plan.candidates if name in (best, plan.favourite)]
     without = _rescored(scorer, names, plan.held_out, rest)
     is_halved = without and without.scores[without.best].mse < score.mse / 2
@@ -177,22 +179,25 @@ def _test(plan: Plan, fitted: Response) -> TestResult | None:
         return None
     actual = plan.test.targets[plan.target]
     X, actual = plan.test.X[~np.isnan(actual)], actual[~np.isnan(actual)]
-    new = ~_is_trained_on(take_logs(X, plan.test.inputs, plan.log_inputs), plan.sample.X)
     try:
         with silenced():
-            predicted = predict_checked(fitted.estimator, X)
+            found = Model(plan.space, {plan.target: fitted}).assess_rows(X, None)[plan.target]
     except FAILURES as error:
         raise InputError(f"{fitted.surrogate} failed on the test set: {reason(error)}") from error
-    return TestResult(actual[new], predicted[new], fitted.outside(X[new]), int((~new).sum()))
+    if len(
+        lost := plan.test.lines[~np.isnan(plan.test.targets[plan.target])][~np.isfinite(found.mean)]
+    ):
+        raise InputError(
+            f"{fitted.surrogate} cannot predict {line_list(lost, plan.options.row_word)} of "
+            "the test set. A level that no training run has cannot be tested"
+        )
+    new = ~_is_trained_on(plan.space, X, fitted.good_runs)
+    return TestResult(actual[new], found.mean[new], found.outside[new], int((~new).sum()))
 
 
-def _is_trained_on(X: np.ndarray, training: np.ndarray) -> np.ndarray:
-    """Mark the rows that equal a training row up to rounding, judged against the rows' spacing."""
-    box = UnitBox.around(np.vstack([training, X]))
-    spans = np.where(np.ptp(training, axis=0) > 0, np.ptp(training, axis=0), box.upper - box.lower)
-    spans = spans[box.varying]
-    tolerance = 0.005 * len(training) ** (-1 / len(spans))
-    tree = KDTree(training[:, box.varying] / spans)
-    return (
-        tree.query(X[:, box.varying] / spans, p=np.inf, distance_upper_bound=tolerance)[0] < np.inf
-    )
+def _is_trained_on(space: Space, X: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """Mark the rows that equal a training row but for rounding, given the rows' spacing."""
+    constant = np.ptp(training, axis=0) == 0
+    spacing = len(training) ** (-1 / np.count_nonzero(~constant))
+    distances, _ = nearest_rows(space.embed(X), space.embed(training))
+    return (distances < 0.005 * spacing) & np.isclose(X, training[0])[:, constant].all(axis=1)

@@ -19,7 +19,7 @@ from surrobench.selection.exhibits import TITLE, ranking_table, render
 from surrobench.selection.plan import Models, Options, Plan, make_plans
 from surrobench.selection.ranking import rank
 from surrobench.selection.records import Candidate, Ranking, Rescoring
-from surrobench.selection.runs import as_runs, as_test_runs
+from surrobench.selection.runs import as_list, as_runs, as_test_runs
 from surrobench.selection.scoring import pool_for
 from surrobench.selection.wording import answer, cautions
 from surrokit.errors import InputError, unknown
@@ -54,7 +54,7 @@ class Selection:
         """The winners, fitted to all rows."""
         plan = next(iter(self.targets.values())).plan
         responses = {target: ranking.fitted for target, ranking in self.targets.items()}
-        return Model(plan.runs.inputs, responses, plan.log_inputs)
+        return Model(plan.space, responses)
 
     def predict(self, X: Any, target: str | None = None) -> np.ndarray:
         """Predict with the winners; see `Model.predict`."""
@@ -103,6 +103,7 @@ def select(
     loss: str | None = None,
     groups: Any = None,
     log: str | Sequence[str] = (),
+    categorical: str | Sequence[str] = (),
     keep: Sequence[float] = (),
     test: tuple[Any, Any] | None = None,
     seed: int = 0,
@@ -122,6 +123,7 @@ def select(
         loss: "squared" (the default), "absolute" or "relative".
         groups: A label for each row. Rows that share one are held out together.
         log: The inputs and responses whose logarithm the models should see.
+        categorical: Inputs whose numbers are only the codes of categories. Text always is one.
         keep: Responses that are true values, though they look like failure codes, such as 9999.
         test: Further runs, (X, y), on which the winner is scored once.
         seed: Fixes the folds, and the draws of models and methods that are given by name.
@@ -132,10 +134,9 @@ def select(
     Raises:
         InputError: A ValueError that names what is wrong with the data or the settings.
     """
-    runs = as_runs(X, y, groups)
+    runs = as_runs(X, y, groups, as_list(categorical))
     test_runs = None if test is None else as_test_runs(*test, runs)
-    logged = [log] if isinstance(log, str) else log
-    options = Options(models, method, loss, logged, seed, n_jobs, keep=keep, timeout=timeout)
+    options = Options(models, method, loss, as_list(log), seed, n_jobs, keep=keep, timeout=timeout)
     return carry_out(make_plans(runs, options, test_runs), progress)
 
 
@@ -168,6 +169,7 @@ def _as_data(ranking: Ranking) -> dict[str, Any]:
     data = {
         "rows": len(plan.sample.y),
         "inputs": list(plan.runs.inputs),
+        "kinds": {each.name: each.kind for each in plan.space.inputs},
         "best": ranking.best,
         "models": [_model(each) for each in ranking.candidates],
         "skipped": ranking.skipped,

@@ -1,24 +1,70 @@
 """Arrays and data frames, brought into the form that a table's runs have."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from pandas import isna
 
-from surrogates.validation import as_floats
 from surrokit.errors import InputError, unknown
+from surrokit.frames import columns_of, levels_in, named_rows, stacked
 from surrokit.tables import Runs
 from surrokit.tables.runs import copies
-from surrokit.tables.table import line_list, listing
+from surrokit.tables.table import line_list
 
 
-def as_runs(X: Any, y: Any, groups: Any = None) -> Runs:
+def as_list(names: str | Sequence[str]) -> list[str]:
+    """Take one name for a list of one."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def as_runs(X: Any, y: Any, groups: Any = None, categorical: Sequence[str] = ()) -> Runs:
     """Name the columns and check the values. Rows are known by their position, from 0."""
-    inputs, points = _columns(X, "X", "x")
-    names, responses = _columns(y, "y", "y")
+    given, wanted = _named(X, "X", "x"), _named(y, "y", "y")
+    for name in categorical:
+        if name not in given:
+            raise unknown("categorical input", name, given)
+    found = {name: levels_in(column, name, name in categorical) for name, column in given.items()}
+    levels = {name: names for name, names in found.items() if names}
+    points, responses = stacked(given, levels, "X"), stacked(wanted, {}, "y")
+    runs = _checked(X, y, tuple(given), points, tuple(wanted), responses)
+    labels = None if groups is None else _labels(groups, len(points))
+    runs = replace(runs, groups=labels, levels=levels)
+    return replace(runs, notes=(*runs.notes, *copies(runs)))
+
+
+def as_test_runs(X: Any, y: Any, training: Runs) -> Runs:
+    """Test runs under the training runs' names. Frames go by name and arrays by position."""
+    inputs, names = training.inputs, tuple(training.targets)
+    points = named_rows(X, inputs, training.levels, "the test set")
+    responses = named_rows(
+        np.asarray(y) if getattr(y, "ndim", 0) == 1 and hasattr(y, "iloc") else y,
+        names,
+        {},
+        "the test set's y",
+    )
+    runs = _checked(X, y, inputs, points, names, responses)
+    return replace(
+        runs, notes=tuple(f"test set: {note}" for note in runs.notes), levels=training.levels
+    )
+
+
+def _named(data: Any, what: str, stem: str) -> dict[str, Any]:
+    names, columns = columns_of(data, what)
+    if (len(columns), stem) == (1, "y"):
+        names = names or [stem]
+    return dict(zip(names or [f"{stem}{k + 1}" for k in range(len(columns))], columns, strict=True))
+
+
+def _checked(
+    X: Any,
+    y: Any,
+    inputs: tuple[str, ...],
+    points: np.ndarray,
+    names: tuple[str, ...],
+    responses: np.ndarray,
+) -> Runs:
     if len(points) != len(responses):
         raise InputError(f"X has {len(points)} rows and y has {len(responses)}")
     if hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index):
@@ -34,68 +80,7 @@ def as_runs(X: Any, y: Any, groups: Any = None) -> Runs:
         for name, values in targets.items()
         if len(failed := np.flatnonzero(np.isnan(values)))
     ]
-    labels = None if groups is None else _labels(groups, len(points))
-    runs = Runs(inputs, points, targets, labels, np.arange(len(points)), ())
-    return replace(runs, notes=(*notes, *copies(runs)))
-
-
-def as_test_runs(X: Any, y: Any, training: Runs) -> Runs:
-    """Test runs under the training runs' names. Frames go by name and arrays by position."""
-    runs = as_runs(_aligned(X, training.inputs), _aligned(y, tuple(training.targets)))
-    if (len(runs.inputs), len(runs.targets)) != (len(training.inputs), len(training.targets)):
-        raise InputError(
-            f"the test set needs the inputs {listing(training.inputs)} "
-            f"and the responses {listing(training.targets)}"
-        )
-    targets = dict(zip(training.targets, runs.targets.values(), strict=True))
-    notes = tuple(f"test set: {note}" for note in runs.notes)
-    return Runs(training.inputs, runs.X, targets, None, runs.lines, notes)
-
-
-def _columns(data: Any, what: str, stem: str) -> tuple[tuple[str, ...], np.ndarray]:
-    if isinstance(data, str | os.PathLike):
-        raise InputError(
-            f"{what} must hold numbers, not the name of a file or a column: "
-            "pass the columns themselves, or read a file with surrokit.tables"
-        )
-    labels = _labels_of(data)
-    try:
-        columns = []
-        for label in labels or ():
-            where = f"column {label!r} of {what}"
-            columns.append(as_floats(data[label]))
-        where = what
-        values = np.column_stack(columns) if labels else as_floats(data)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{where} must hold numbers: {error}") from None
-    if values.ndim not in (1, 2) or not values.size:
-        raise InputError(f"{what} must have a row for each run, but has shape {values.shape}")
-    values = values.reshape(len(values), -1)
-    if labels is None and isinstance(getattr(data, "name", None), str):
-        labels = [data.name]
-    if labels is None:
-        count = values.shape[1]
-        labels = [stem] if (count, stem) == (1, "y") else [f"{stem}{i + 1}" for i in range(count)]
-    names = tuple(map(str, labels))
-    if len(set(names)) < len(names):
-        raise InputError(f"{what} has several columns of one name")
-    return names, values
-
-
-def _labels_of(data: Any) -> list[Any] | None:
-    """The column names, unless they are only the positions that pandas makes up."""
-    labels = list(data if isinstance(data, Mapping) else getattr(data, "columns", []))
-    return None if labels == list(range(len(labels))) else labels
-
-
-def _aligned(data: Any, names: tuple[str, ...]) -> Any:
-    if (labels := _labels_of(data)) is None:
-        return data
-    by_name = {str(label): label for label in labels}
-    for name in names:
-        if name not in by_name:
-            raise unknown("test column", name, by_name)
-    return {name: data[by_name[name]] for name in names}
+    return Runs(inputs, points, targets, None, np.arange(len(points)), tuple(notes))
 
 
 def _labels(groups: Any, rows: int) -> np.ndarray:

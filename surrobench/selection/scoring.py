@@ -18,6 +18,7 @@ from cvmethods.held_out import Fold
 from surrobench.selection.plan import Plan
 from surrogates import size_refusal
 from surrogates.protocol import fit_clone
+from surrogates.wrappers.encoded import Encoding
 from surrokit.guard import FAILURES, reason
 from surrokit.pool import LocalPool, Lost, ThisProcess, job_count
 from surrokit.recipes.recipe import Recipe, global_seed, prepare
@@ -28,18 +29,23 @@ SECONDS_WORTH_WORKERS = 4.0  # twice what they take to start
 
 @dataclass(frozen=True)
 class Job:
-    """A call of `work` on a fresh object from each of the `recipes`."""
+    """A call of `work` on a fresh object from each of the `recipes`, for columns so encoded."""
 
     work: Callable[..., Any]
     recipes: tuple[Recipe, ...]
     seed: int
+    encoding: Encoding
 
     def __call__(self) -> Any:
         try:
             with global_seed(self.seed):
-                return self.work(*(recipe.seeded(self.seed) for recipe in self.recipes))
+                return self.work(*map(self._fresh, self.recipes))
         except FAILURES as error:
             return Lost(reason(error).removeprefix("ValueError: "))
+
+    def _fresh(self, recipe: Recipe) -> Any:
+        made = recipe.seeded(self.seed)
+        return self.encoding.tell(made) if recipe.kind == "surrogate" else made
 
 
 def pool_for(plans: Iterable[Plan]) -> LocalPool:
@@ -108,7 +114,7 @@ class Scorer:
 
     def _job(self, work: Callable[..., Any], names: list[str], *methods: Recipe) -> Job:
         models = (self.plan.candidates[name] for name in names)
-        return Job(work, (*methods, *models), self.plan.options.seed)
+        return Job(work, (*methods, *models), self.plan.options.seed, Encoding.of(self.plan.space))
 
     def _each(self, names: list[str], compute: Callable[[str], Any]) -> dict[str, Any]:
         results = {name: compute(name) for name in names}

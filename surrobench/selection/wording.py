@@ -169,7 +169,7 @@ def _test(test: TestResult) -> str:
     text = (
         f"On the {len(test.actual):,} test rows, which played no part in the choice: RMSE "
         f"{amount(test.rmse)} and R² {share(test.r2)}. {outside:,} of them "
-        f"{'lies' if outside == 1 else 'lie'} outside the training range"
+        f"{'lies' if outside == 1 else 'lie'} outside the region of the runs"
     )
     if 0 < outside < len(test.actual):
         text += (
@@ -211,7 +211,10 @@ def _design(plan: Plan) -> Iterator[str]:
             "These inputs never vary, so the model knows nothing of their effect: "
             f"{listing(inputs[levels == 1])}."
         )
-    if (few := (levels > 1) & (levels <= FEW_LEVELS)).any():
+    is_continuous = np.array(
+        [each.count > count for each, count in zip(plan.space.inputs, levels, strict=True)]
+    )
+    if (few := is_continuous & (levels > 1) & (levels <= FEW_LEVELS)).any():
         yield (
             "These inputs were run at two or three levels only. The runs cannot show waves or "
             f"peaks between the levels, and nor can the stated error: {listing(inputs[few])}."
@@ -223,8 +226,8 @@ def _design(plan: Plan) -> Iterator[str]:
             f"The design's centre ({line_list(plan.lines[clusters.kept], plan.options.row_word)}) "
             "is never held out, as the other runs cannot show curvature without it."
         )
-    if plan.log_inputs:
-        yield f"The models see the logarithm of {listing(plan.log_inputs)}."
+    if clauses := plan.space.describe():
+        yield f"Taken from the table: {'; '.join(clauses)}."
 
 
 def _repeats(plan: Plan, clusters: Clusters) -> str:

@@ -23,6 +23,7 @@ from surrogates.gp.composite import CompositeBasis
 from surrogates.gp.mixture import Member, Mixture
 from surrogates.gp.posterior import Mode, Posterior, ridge
 from surrogates.gp.prior import STRUCTURES, prior_for
+from surrogates.gp.process import Process
 from surrogates.gp.warp import InverseWarp, warp
 from surrogates.kernel.expansion import Expansion, KernelBasis
 from surrogates.protocol import Uncertainty
@@ -60,6 +61,17 @@ class GPAverage(ProbabilisticSurrogate):
         """Draw functions from the posterior and return them at `X`, shape (m, n_samples)."""
         queries, rng = query_data(self, X), np.random.default_rng(random_state)
         return self.solution_.draw(self.box_.scale(queries), n_samples, rng).T
+
+    def posterior(self) -> list[Process]:
+        """Return a process for each member."""
+        mixture = self.solution_
+        low, span = mixture.low, mixture.span or 1.0
+        return [
+            Process(
+                weight, m.expansion, m.expansion, self.box_.scale, m.unwarp, m.unwarp.undo
+            ).behind(respond=lambda share: low + span * share, latent=lambda y: (y - low) / span)
+            for m, weight in zip(mixture.members, mixture.weights, strict=True)
+        ]
 
     def size_refusal(self, rows: int, inputs: int) -> str | None:
         """Say why a table of this size is past the model's limit, if it is."""

@@ -7,7 +7,7 @@ With R the correlations among the rows, r those with a new point and m the fitte
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
 
@@ -28,6 +28,7 @@ from surrogates.closed_forms import Smoother
 from surrogates.gp.calibration import Calibration, held_out_factor
 from surrogates.gp.columns import Columns
 from surrogates.gp.kriging_search import JITTER, KrigingSearch
+from surrogates.gp.process import Process
 from surrogates.kernel.expansion import Expansion, KernelBasis
 from surrogates.kernel.functions import CORRELATIONS
 from surrogates.protocol import Uncertainty
@@ -76,6 +77,15 @@ class Kriging(ProbabilisticSurrogate):
         noise = replicate_variance(self.box_.scale(X), y) if self._interpolates() else 0.0
         factor = held_out_factor(self._fit_each, X, y, noise) if self._tunes() else 1.0
         return Calibration(factor, noise)
+
+    def posterior(self) -> list[Process]:
+        """Return the one process, with its calibrated variance."""
+        fit, calibration = self.solution_, self.calibration_
+        variance = fit.process_variance * max(calibration.factor, 0.1) ** 2
+        ridge = fit.ridge + calibration.noise / (variance or 1.0)
+        return [
+            Process(1.0, fit, replace(fit, process_variance=variance, ridge=ridge), self.box_.scale)
+        ]
 
     def frozen(self) -> Self:
         """Return an unfitted copy that keeps the tuned length scales and nugget."""

@@ -119,20 +119,30 @@ class Expansion:
     def _system(self) -> KernelSystem:
         return self.basis.system(self.ridge)
 
-    def predict_with_std(self, points: Array) -> tuple[Array, Array]:
-        """Add the standard deviation of a new observation, if the kernel is a correlation."""
+    def variance(self, points: Array) -> Array:
+        """Return the function's variance, without noise, if the kernel is a correlation."""
         variance = np.empty(len(points))
-        for block in blocks(len(points), len(self.weights), SOLVE_BLOCK):
+        for block in blocks(len(points), len(self.basis.points), SOLVE_BLOCK):
             some = points[block]
             rows, trend = self.basis.rows(some), self.basis.trend(some)
-            variance[block] = self._system.variance(rows, trend, self.basis.own(some) + self.ridge)
-        return self.predict(points), np.sqrt(self.process_variance * np.maximum(variance, 0.0))
+            variance[block] = self._system.variance(rows, trend, self.basis.own(some))
+        return self.process_variance * variance
+
+    def covariance(self, points: Array) -> Array:
+        """Return the m x m matrix whose diagonal is `variance`."""
+        rows, trend = self.basis.rows(points), self.basis.trend(points)
+        return self.process_variance * self._system.covariance(
+            rows, trend, self.basis.among(points)
+        )
+
+    def predict_with_std(self, points: Array) -> tuple[Array, Array]:
+        """Add the standard deviation of a new observation."""
+        variance = self.variance(points) + self.process_variance * self.ridge
+        return self.predict(points), np.sqrt(np.maximum(variance, 0.0))
 
     def draw(self, points: Array, count: int, rng: np.random.Generator) -> Array:
         """Return `count` joint posterior draws of the function at `points`, shape (count, m)."""
-        among = self.basis.among(points)
-        rows, trend = self.basis.rows(points), self.basis.trend(points)
         # A pivoted factorisation stops at the rank, where a plain one would fail.
-        factor, order, rank, _ = lapack.dpstrf(self._system.covariance(rows, trend, among))
-        root = np.triu(factor[:rank])[:, np.argsort(order)] * np.sqrt(self.process_variance)
+        factor, order, rank, _ = lapack.dpstrf(self.covariance(points))
+        root = np.triu(factor[:rank])[:, np.argsort(order)]
         return self.predict(points) + rng.normal(size=(count, rank)) @ root

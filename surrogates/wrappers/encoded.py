@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 
 from surrogates.arrays import Array
 from surrogates.box import UnitBox
+from surrogates.gp.process import Process, posterior
 from surrogates.protocol import (
     IntervalMixin,
     Regressor,
@@ -21,6 +22,7 @@ from surrogates.protocol import (
     size_refusal,
     with_bounds,
 )
+from surrogates.space import Space
 from surrogates.validation import query_data, training_data
 
 MAX_LEVELS = 200
@@ -32,6 +34,12 @@ class Encoding:
 
     levels: tuple[int, ...]
     logged: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, space: Space) -> Self:
+        """Return the encoding of a space's rows."""
+        levels = (len(each.levels) * (each.kind == "category") for each in space.inputs)
+        return cls(tuple(levels), tuple(space.columns("log")))
 
     def __call__(self, X: Array) -> Array:
         """Return the models' columns: a number or its logarithm, or a 0/1 column for each level."""
@@ -52,7 +60,7 @@ class Encoding:
         return tuple(k if n else -1 for k, n in enumerate(self.levels) for _ in range(n or 1))
 
     def tell(self, model: Regressor) -> Regressor:
-        """Return a clone that knows the `factors` if it can use them, as do the models inside it."""
+        """Return a clone in which every model that can use the `factors` has them."""
         model = clone(model)
         own = model.get_params(deep=False) if any(self.levels) else {}
         if own.get("factors", ()) is None:
@@ -70,12 +78,14 @@ class Encoded(IntervalMixin, RegressorMixin, BaseEstimator):
 
     The `categorical` columns hold the positions of levels, from 0, and become 0/1 columns, which
     Kriging and `GPAverage` treat as one input. The `logged` columns become their logarithms.
+    `levels`, as in `Encoding`, is by default read from `bounds`, or else from the rows.
     """
 
     estimator: Regressor
     categorical: Sequence[int] = ()
     logged: Sequence[int] = ()
     bounds: ArrayLike | None = None
+    levels: Sequence[int] | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to inputs `X`, shape (n, d), and responses `y`, shape (n,)."""
@@ -86,7 +96,7 @@ class Encoded(IntervalMixin, RegressorMixin, BaseEstimator):
             if not 0 <= limits[column, 0] <= limits[column, 1] < MAX_LEVELS:
                 raise ValueError(f"column {column} must hold levels from 0 to {MAX_LEVELS - 1}")
             levels[column] = round(limits[column, 1]) + 1
-        self.encoding_ = Encoding(tuple(levels.tolist()), tuple(self.logged))
+        self.encoding_ = Encoding(tuple(self.levels or levels.tolist()), tuple(self.logged))
         bounds = None
         if self.bounds is not None:
             bounds = self.encoding_(limits.T).T
@@ -112,6 +122,10 @@ class Encoded(IntervalMixin, RegressorMixin, BaseEstimator):
         """Whether the inner model has deviations."""
         return has_std(self.estimator)
 
+    def posterior(self) -> list[Process]:
+        """Pass on the inner model's processes."""
+        return [each.behind(encode=self.encoding_) for each in posterior(self.estimator_)]
+
     def size_refusal(self, rows: int, inputs: int) -> str | None:
         """Pass on the inner model's limit."""
         return size_refusal(self.estimator, rows, inputs)
@@ -124,3 +138,10 @@ class Encoded(IntervalMixin, RegressorMixin, BaseEstimator):
 def with_categories(model: Regressor, columns: Sequence[int]) -> Regressor:
     """Return a model that takes these `columns` as categories, coded 0, 1, ..."""
     return Encoded(model, tuple(columns)) if len(columns) else model
+
+
+def on_space(model: Regressor, space: Space) -> Regressor:
+    """Return a model that takes the rows of `space`."""
+    categorical, logged = tuple(space.columns("category")), tuple(space.columns("log"))
+    levels = Encoding.of(space).levels
+    return Encoded(model, categorical, logged, levels=levels) if categorical or logged else model

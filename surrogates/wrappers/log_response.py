@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 
 from surrogates.arrays import Array, Indices, lengths
 from surrogates.box import UnitBox
+from surrogates.gp.process import Process, posterior
 from surrogates.protocol import (
     IntervalMixin,
     Refit,
@@ -101,6 +102,16 @@ class LogResponse(IntervalMixin, RegressorMixin, BaseEstimator):
     def gives_std(self) -> bool:
         """Whether the inner model has deviations."""
         return has_std(self.estimator)
+
+    def posterior(self) -> list[Process]:
+        """Pass on the inner model's processes, with the ceiling that holds among the rows."""
+        return [
+            each.behind(
+                respond=lambda logs: np.exp(np.minimum(logs, self.ceiling_.top)),
+                latent=lambda y: np.log(np.maximum(y, 1e-300)),
+            )
+            for each in posterior(self.estimator_)
+        ]
 
     def size_refusal(self, rows: int, inputs: int) -> str | None:
         """Pass on the inner model's limit."""

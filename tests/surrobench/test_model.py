@@ -13,14 +13,15 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
 
-from surrobench.model import Model, Response, load, take_logs
-from surrogates import PRS, Encoded, Kriging
+from surrobench.model import Model, Response, load
+from surrogates import PRS, Encoded, Kriging, Space
 from surrokit.errors import InputError
 
 FIXTURE = Path(__file__).parent / "fixtures" / "model-format-1.zip"
 INPUTS = ("gap", "load")
 GOOD = np.random.default_rng(1).uniform([0, 1], [1, 1000], (20, 2))
 FAILED = np.array([[2.0, 500.0], [0.5, 0.01]])
+SPACE = Space.learn(INPUTS, np.vstack([GOOD, FAILED]), {}, ["load"])
 QUERIES = np.random.default_rng(2).uniform([0, 1], [2, 1000], (50, 2))
 
 
@@ -36,7 +37,7 @@ def model():
         "exact": Response(exact, "prs", np.nan, GOOD, FAILED[:0]),
         "wavy": Response(wavy, "kriging", 0.1, GOOD, FAILED),
     }
-    return Model(INPUTS, responses, ("load",))
+    return Model(SPACE, responses)
 
 
 def test_predictions_are_in_the_table_s_units(model):
@@ -66,7 +67,9 @@ def test_frames_are_matched_by_name(model):
 
 def test_one_input_takes_a_vector():
     x = np.arange(4.0)[:, None]
-    line = Model(("x",), {"y": Response(PRS().fit(x, 2 * x[:, 0]), "prs", 0, x, x[:0])})
+    line = Model(
+        Space.learn(["x"], x, {}), {"y": Response(PRS().fit(x, 2 * x[:, 0]), "prs", 0, x, x[:0])}
+    )
     assert_allclose(line.predict([1.5, 2.5]), [3, 5])
 
 
@@ -78,8 +81,10 @@ def test_unusable_rows_give_nan(model):
 
 def test_marks_follow_their_definitions(model):
     def scaled(X):
-        runs = take_logs(np.vstack([GOOD, FAILED]), INPUTS, ["load"])
-        return take_logs(X, INPUTS, ["load"]) / np.ptp(runs, axis=0)
+        return np.column_stack([X[:, 0], np.log(X[:, 1])]) / [
+            2 - GOOD[:, 0].min(),
+            np.log(GOOD[:, 1].max() / 0.01),
+        ]
 
     def distance(runs):
         return np.linalg.norm(scaled(QUERIES)[:, None] - scaled(runs), axis=2).min(axis=1)
@@ -128,7 +133,7 @@ def test_a_failed_save_keeps_the_old_file(model, tmp_path, monkeypatch):
     path.write_bytes(FIXTURE.read_bytes())
     foreign = Response(LinearRegression().fit(GOOD, truth(GOOD)), "mine", 1, GOOD, FAILED)
     with pytest.raises(InputError, match="mine cannot be saved"):
-        Model(INPUTS, {"y": foreign}).save(path)
+        Model(SPACE, {"y": foreign}).save(path)
     monkeypatch.setattr("numpy.lib.format.write_array", full_disk)
     with pytest.raises(OSError, match="No space"):
         model.save(path)

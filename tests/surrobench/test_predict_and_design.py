@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from surrobench.cli import main
 from surrobench.model import Model, Response
-from surrogates import PRS, Kriging
+from surrogates import PRS, Kriging, Space
 
 GOOD = np.array([[a, b] for a in (0, 1, 2) for b in (0, 1, 2)], dtype=float)
 COMMAND = [sys.executable, "-c", "from surrobench.cli import main; main()"]
@@ -36,7 +36,7 @@ def predict(run, tmp_path):
     def predict(text, *options, inputs=("a", "b"), target="y", model=PRS, failed=(), status=0):
         fitted = model().fit(GOOD, GOOD @ [1, 10])
         response = Response(fitted, "fit", 0.1, GOOD, np.reshape(failed, (-1, 2)))
-        Model(inputs, {target: response}).save(tmp_path / "model")
+        Model(Space.learn(inputs, GOOD, {}), {target: response}).save(tmp_path / "model")
         (tmp_path / "new.csv").write_text(text, encoding="utf-8")
         return run("predict", "model", "new.csv", *options, status=status)
 
@@ -60,7 +60,7 @@ def test_deviations_and_marks(predict):
     assert column(rows, "y_near_failure") == [0, 0, 1]
     assert 0 <= column(rows, "y_std")[0] < column(rows, "y_std")[2]
     assert column(rows, "y_low")[2] < column(rows, "y")[2] < column(rows, "y_high")[2]
-    assert "outside the training range: 2 of 3" in notes
+    assert "outside the region of the runs: 2 of 3" in notes
     assert "y_std" not in predict("a,b\n1,1\n", "--no-std", model=Kriging)[0][0]
 
 

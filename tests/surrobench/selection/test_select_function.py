@@ -22,9 +22,10 @@ from cvmethods import HeldOutScore, KFold, LeaveOneOut, MoveOneAway, Reference
 from surrobench.selection import plan, scoring
 from surrobench.selection.pattern import examine
 from surrobench.selection.ranking import clearly_worse, standing
-from surrogates import PRS, RBF, Kriging
+from surrogates import PRS, RBF, Kriging, Space
 from surrokit.errors import InputError
 
+SPACE = Space.from_bounds([(0, 1)] * 3)
 QUICK = ["prs", "rbf-tps"]
 X = qmc.Halton(2, rng=0).random(24) + 1  # no two rows are near enough to form a cluster
 y = np.sin(4 * X[:, 0]) + X[:, 1] ** 2 + 1
@@ -278,8 +279,8 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
         ({"y": y * np.nan}, "has it at 0"),
         ({"y": y * 1e200}, "other units"),
         ({"X": np.vstack([X[1:], [np.nan, 1]])}, "value in row 23"),
-        ({"X": [["a", "b"]] * 24}, "must hold numbers"),
-        ({"X": pd.DataFrame({"gap": y, "steel": "soft"})}, "column 'steel' of X must hold"),
+        ({"X": [*X[1:, 0], "12 mm"]}, "must hold numbers"),
+        ({"X": pd.DataFrame({"id": [f"run {k}" for k in range(24)]})}, "24 different values"),
         ({"X": "runs.csv"}, "not the name of a file"),
         ({"X": pd.DataFrame(X, columns=["a", "a"])}, "several columns of one name"),
         ({"X": pd.DataFrame(X), "y": pd.Series(y)[::-1]}, "different indexes"),
@@ -288,6 +289,7 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
         ({"models": []}, "at least one"),
         ({"models": [Faulty("raise")]}, "no candidate could be fitted.*out of order"),
         ({"method": "lo"}, "did you mean 'loo'"),
+        ({"method": MoveOneAway(response="true")}, "cannot rank a table"),
         ({"method": "group"}, "needs groups"),
         ({"groups": np.zeros(24)}, "needs two groups"),
         ({"groups": [np.nan, *range(23)]}, "no label in row 0"),
@@ -347,8 +349,8 @@ def test_sweeps_are_found_in_any_order_and_not_in_scattered_points(seed, count, 
     labels = rng.permutation(np.repeat(np.arange(count), length))
     points = rng.random((count, 3))[labels]
     points[:, column] = rng.random(len(labels))
-    sweeps = examine(points).sweeps
+    sweeps = examine(points, SPACE).sweeps
     assert (sweeps.column, sweeps.count) == (column, count)
     assert len(set(zip(labels, sweeps.labels, strict=True))) == count
-    scattered = examine(rng.random(points.shape))
+    scattered = examine(rng.random(points.shape), SPACE)
     assert (scattered.sweeps, scattered.one_at_a_time) == (None, False)
