@@ -293,7 +293,7 @@ def test_workers_start_only_for_slow_refits_and_change_nothing(monkeypatch):
         ({"method": "group"}, "needs groups"),
         ({"groups": np.zeros(24)}, "needs two groups"),
         ({"groups": [np.nan, *range(23)]}, "no label in row 0"),
-        ({"method": "moa", "loss": "absolute"}, "cannot rank by absolute"),
+        ({"method": "reference", "loss": "absolute"}, "cannot rank by absolute"),
         ({"groups": [1, 2]}, "a label for each"),
         ({"loss": "absolut"}, "did you mean 'absolute'"),
         ({"loss": "relative", "y": y - y[0]}, "a response is zero"),
