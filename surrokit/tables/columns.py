@@ -11,7 +11,6 @@ from surrokit.tables.categories import positions
 from surrokit.tables.cells import fold
 from surrokit.tables.names import positional_name
 from surrokit.tables.table import Table, listing
-from surrokit.tables.workbook import column_position
 
 Columns = str | Sequence[str]
 Levels = Mapping[str, Sequence[str]]
@@ -130,10 +129,15 @@ def _column_or_range(table: Table, text: str) -> list[int]:
         ends = [text[: colon.start()].strip(), text[colon.end() :].strip()]
         first, last = (_column(table, end) for end in ends)
         if first is None and last is None and re.fullmatch("[A-Z]{1,3}:[A-Z]{1,3}", text):
-            first, last = (_column(table, positional_name(column_position(e) - 1)) for e in ends)
+            first, last = (_column(table, f"column{_letter_position(end)}") for end in ends)
         if first is not None and last is not None:
             return list(range(min(first, last), max(first, last) + 1))
     return []
+
+
+def _letter_position(letters: str) -> int:
+    """The position of a spreadsheet column: 1 for A, 27 for AA."""
+    return sum(26**power * (ord(letter) - 64) for power, letter in enumerate(letters[::-1]))
 
 
 def _not_found(table: Table, text: str) -> InputError:

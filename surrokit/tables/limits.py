@@ -10,12 +10,7 @@ MAX_SHEET_AREA = 30_000_000  # Counts formatted empty cells, which some sheets h
 MAX_LINE_LENGTH = 130_000  # Below the csv module's limit for one cell.
 
 
-def exceeded(limit: int, what: str) -> InputError:
-    """The error for more than `limit` of `what`. The reader puts the file's name before it."""
-    return InputError(f"it exceeds the limit of {limit:,} {what}")
-
-
 def check_limit(count: int, limit: int, what: str) -> None:
-    """Refuse more than `limit` of `what`."""
+    """Refuse more than `limit` of `what`. The reader puts the file's name before the message."""
     if count > limit:
-        raise exceeded(limit, what)
+        raise InputError(f"it exceeds the limit of {limit:,} {what}")

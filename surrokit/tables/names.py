@@ -1,4 +1,4 @@
-"""The names of a table's columns."""
+"""The names and the units of a table's columns."""
 
 import re
 from collections import Counter
@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 from surrokit.presentation.text import csv_text
 from surrokit.tables.cells import Row, is_missing, tidy, unescaped
-from surrokit.tables.layout import Layout
+from surrokit.tables.layout import Layout, unit_share
+
+Texts = tuple[str, ...]
 
 
 def positional_name(index: int) -> str:
@@ -21,35 +23,32 @@ def descriptions(comments: Iterable[Row]) -> dict[str, str]:
     return {match[1]: match[2] for match in matches if match}
 
 
-def column_names(
-    layout: Layout, described: dict[str, str]
-) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
-    """A unique name for each column, and the other names that the file gives it."""
-    written = _padded_names(layout.header, layout.width)
-    labels = [_padded_names(row, layout.width) for row in layout.labels]
-    counts = Counter(written)
+def column_names(layout: Layout) -> tuple[Texts, tuple[Texts, ...], Texts]:
+    """Each column's unique name, its other names and its unit, from the rows next to the header."""
+    above, header, width = layout.above, layout.header, layout.width
+    line, written, _ = header or Row(0, [])
+    labels = [row for row in above if row.line >= line - 1 and len(row.cells) == len(written)]
+    labels = [
+        row for row in labels if row != header and (unit_share(row) > 0.5 or not row.is_comment)
+    ]
+    unit_row = max((row for row in labels if row.line > line), key=unit_share, default=None)
+    written, *others = (_padded(row, width) for row in (header, *labels))
+    described, counts = descriptions(above), Counter(written)
     names: list[str] = []
-    aliases = []
-    for index, name in enumerate(written):
-        others = [name, csv_text(name), *(row[index] for row in labels)]
+    aliases, units = [], []
+    for index, (name, unit) in enumerate(zip(written, _padded(unit_row, width), strict=True)):
+        also = [name, csv_text(name), *(cells[index] for cells in others)]
         if name in described:
-            others += [described[name], f"{name} - {described[name]}"]
+            also += [described[name], f"{name} - {described[name]}"]
         unique = name or positional_name(index)
         while unique in names or counts[unique] > (unique == name):
             unique = f"{unique}.{index + 1}"
         names.append(unique)
-        aliases.append(tuple(other for other in others if other and other != unique))
-    return tuple(names), tuple(aliases)
+        aliases.append(tuple(text for text in also if text and text != unique))
+        unit = re.sub(r"^[\[(]([^\[(]*)[\])]$", r"\1", unit).strip()
+        units.append("" if is_missing(unit) or unit == name else unit)
+    return tuple(names), tuple(aliases), tuple(units)
 
 
-def _padded_names(row: Row | None, width: int) -> list[str]:
-    cells = [*(row.cells if row else []), *[""] * width][:width]
-    return [unescaped(cell) for cell in cells]
-
-
-def column_units(layout: Layout) -> tuple[str, ...]:
-    """Each column's cell in the row of units, without brackets, or an empty string."""
-    below = [row for row in layout.labels if layout.header and row.line > layout.header.line]
-    cells = _padded_names(below[0] if below else None, layout.width)
-    units = (re.sub(r"^[\[(]([^\[(]*)[\])]$", r"\1", cell).strip() for cell in cells)
-    return tuple("" if is_missing(unit) else unit for unit in units)
+def _padded(row: Row | None, width: int) -> list[str]:
+    return [*map(unescaped, row.cells if row else []), *[""] * width][:width]

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from surrokit.errors import InputError
-from surrokit.tables.categories import check_levels, levels_of, positions
-from surrokit.tables.cells import fold, is_missing, tidy
+from surrokit.tables.categories import MAX_LEVELS, levels_of, positions
+from surrokit.tables.cells import fold
 from surrokit.tables.columns import Columns, Levels, Units, find_columns, matching_indices
-from surrokit.tables.results import likely_results
-from surrokit.tables.survey import Kind, choice_needed, kind_of
+from surrokit.tables.survey import Kind, choice_needed, kind_of, other_inputs
 from surrokit.tables.table import Table, line_list, listing
 
-_SUMMARY_WORDS = {"total", "sum", "mean", "average", "median", "std", "stdev", "min", "max"}
+_SUMMARIES = {"total", "totals", "sum", "mean", "average", "avg", "median", "stdev", "std"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,41 +57,42 @@ def pick_columns(
     Text inputs are categories, and so are the number-coded ones in `categorical`.
     Without `target` or `inputs`, the InputError lists the columns and a `command` to paste.
     """
+    table = _without_summaries(table)
     wants_rest = inputs is not None and fold("".join(inputs)) == "rest"
     if wants_rest and "rest" in map(fold, table.names):
         raise InputError("--inputs rest is unclear, as a column has that name: list the inputs")
-    responses = find_columns(table, target) if target else None
-    chosen = find_columns(table, inputs) if inputs and not wants_rest else None
-    grouping = find_columns(table, group) if group else []
-    coded = find_columns(table, categorical) if categorical else []
-    if responses is None or not inputs:
-        raise choice_needed(table, command, responses, chosen)
-
-    taken = {*responses, *(chosen or [])}
-    others = [index for index in range(len(table.names)) if index not in taken]
-    notes: list[str] = []
-    if chosen is None:
-        chosen, notes = _rest(table, others, coded, grouping)
-        numeric = [index for index in chosen if table.is_numeric(index) and index not in coded]
-        if suspects := [table.names[i] for i in likely_results(table, responses, numeric)]:
-            notes.append(
-                f"likely a result, yet used as input: {listing(suspects)}. "
-                "If it is one, the errors will look too small: list the inputs with --inputs"
-            )
+    responses, chosen, grouping, coded = (
+        find_columns(table, wanted) if wanted else []
+        for wanted in (target, None if wants_rest else inputs, group, categorical)
+    )
+    results: dict[int, bool] = {}
+    if responses and wants_rest:
+        chosen, results = other_inputs(table, responses, grouping, coded)
+        chosen = [] if any(results.values()) else sorted([*chosen, *results])
+    if not responses or not chosen:
+        raise choice_needed(table, command, responses, chosen, grouping, coded)
     if both := [table.names[index] for index in chosen if index in responses]:
         raise InputError(f"{both[0]!r} is a target, so it cannot be among the inputs")
     if strays := [table.names[index] for index in coded if index not in chosen]:
         raise InputError(f"--categorical names {strays[0]!r}, which is not among the inputs")
-    notes += _unused_factors(table, [i for i in others if i not in (*grouping, *chosen)])
 
-    levels = {i: levels_of(table, i) for i in chosen if i in coded or not table.is_numeric(i)}
-    for index, found in levels.items():
-        check_levels(table, index, found)
-    runs = _runs(table, chosen, responses, grouping, levels)
-    if len(runs.lines) < len(table):  # A level may have gone with the incomplete rows.
-        levels = {i: levels_of(table, i, np.isin(table.lines, runs.lines)) for i in levels}
-        runs = _runs(table, chosen, responses, grouping, levels)
-    return replace(runs, notes=(*table.notes, *notes, *runs.notes, *_repeats(runs), *copies(runs)))
+    names = [table.names[index] for index in (*chosen, *responses)]
+    factors = {table.names[i]: () for i in chosen if i in coded or not table.is_numeric(i)}
+    runs = _runs(table, names[: len(chosen)], names[len(chosen) :], factors, grouping=grouping)
+    notes = [f"--inputs rest is {', '.join(runs.inputs)}"] * wants_rest
+    if results:
+        suspects = listing(table.names[index] for index in results)
+        notes.append(f"perhaps a result, yet used as input: {suspects}. If so, list the --inputs")
+    unused = (i for i in range(len(table.names)) if i not in (*chosen, *responses, *grouping))
+    kinds = {table.names[index]: kind_of(table, index) for index in unused}
+    if kinds and wants_rest:
+        notes.append(f"left out: {', '.join(f'{name} ({kind})' for name, kind in kinds.items())}")
+    notes += (
+        f"{name} looks like a factor and is not used: if it matters, add it to --inputs"
+        for name, kind in kinds.items()
+        if kind is Kind.CATEGORY
+    )
+    return replace(runs, notes=(*notes, *runs.notes, *_repeats(runs), *copies(runs)))
 
 
 def matching_runs(
@@ -103,121 +103,87 @@ def matching_runs(
     units: Units | None = None,
 ) -> Runs:
     """The runs of a second table, such as a test set, under the names and levels of the first."""
-    indices = matching_indices(table, [*inputs, *targets], units)
-    known = {name: tuple(found) for name, found in (levels or {}).items() if name in inputs}
-    coded = {indices[inputs.index(name)]: found for name, found in known.items()}
-    runs = _runs(table, indices[: len(inputs)], indices[len(inputs) :], [], coded)
-    own = zip([*inputs, *targets], (table.units[index] for index in indices), strict=True)
-    return replace(
-        runs,
-        inputs=tuple(inputs),
-        levels=known,
-        units={name: unit for name, unit in own if unit},
-        targets=dict(zip(targets, runs.targets.values(), strict=True)),
-        notes=tuple(f"{table.path}: {note}" for note in (*table.notes, *runs.notes)),
-    )
+    runs = _runs(_without_summaries(table), inputs, targets, levels or {}, units)
+    return replace(runs, notes=tuple(f"{table.path}: {note}" for note in runs.notes))
 
 
-def _rest(
-    table: Table, others: list[int], coded: list[int], grouping: list[int]
-) -> tuple[list[int], list[str]]:
-    kinds = {index: Kind.CATEGORY if index in coded else kind_of(table, index) for index in others}
-    factors = [i for i in others if kinds[i] is Kind.CATEGORY and (i in coded or i not in grouping)]
-    chosen = [index for index in others if kinds[index] is Kind.NUMBERS or index in factors]
-    # With nothing else to go on, 1, 2, 3... is the sweep of a real input.
-    chosen = chosen or [index for index in others if kinds[index] is Kind.COUNTER][-1:]
-    if not chosen:
-        raise InputError(f"{table.path}: no other column varies, so there is no input")
-    notes = [f"--inputs rest is {', '.join(table.names[index] for index in chosen)}"]
-    if left := [f"{table.names[i]} ({kinds[i]})" for i in others if i not in chosen]:
-        notes.append(f"left out: {', '.join(left)}")
-    return chosen, notes
-
-
-def _unused_factors(table: Table, unused: list[int]) -> Iterator[str]:
-    for index in unused:
-        if kind_of(table, index) is Kind.CATEGORY:
-            yield (
-                f"{table.names[index]} looks like a factor ({listing(levels_of(table, index), 4)}) "
-                "and is not used: if it matters, add it to --inputs"
-            )
+def _without_summaries(table: Table) -> Table:
+    """Leave out last rows labelled like `Total`. Alone, `min` and `max` may well be runs."""
+    labels: list[str] = []
+    for row in range(len(table) - 1, len(table) // 2, -1):
+        cells = next((cells for cells in table.columns if cells[row].strip()), table.columns[0])
+        label = fold(cells[row]).rstrip(":")
+        if label not in {*_SUMMARIES, "min", "max"} or cells.count(cells[row]) > 1:
+            break
+        labels.append(label)
+    if _SUMMARIES.isdisjoint(labels):
+        return table
+    note = f"skipped as summaries of the runs: {line_list(table.lines[-len(labels) :])}"
+    return table.take(np.arange(len(table)) < len(table) - len(labels), note)
 
 
 def _runs(
     table: Table,
-    inputs: list[int],
-    responses: list[int],
-    grouping: list[int],
-    levels: dict[int, tuple[str, ...]],
+    inputs: Sequence[str],
+    targets: Sequence[str],
+    levels: Levels,
+    units: Units | None = None,
+    grouping: Sequence[int] = (),
 ) -> Runs:
-    lines = np.array(table.lines)
-    # A failure code such as 0 or -1 may well be a true value of an input.
+    """The complete rows. A category that is given no levels gets those of these rows."""
+    names = [*inputs, *targets]
+    index = dict(zip(names, matching_indices(table, names, units), strict=True))
+    found = {n: tuple(levels[n] or _checked_levels(table, index[n])) for n in inputs if n in levels}
     X = np.column_stack(
         [
-            positions(table, i, levels[i]) if i in levels else table.numbers(i, numeric_codes=False)
-            for i in inputs
+            positions(table, index[name], found[name])
+            if name in found
+            else table.numbers(index[name], is_input=True)
+            for name in inputs
         ]
     )
-    kept = ~np.isnan(X).any(axis=1)
-    notes = []
+    lines, kept = np.array(table.lines), ~np.isnan(X).any(axis=1)
     if not kept.all():
-        gaps = listing(table.names[inputs[i]] for i in np.flatnonzero(np.isnan(X).any(axis=0)))
+        gaps = listing(np.array(inputs)[np.isnan(X).any(axis=0)])
         if not kept.any():
             raise InputError(f"{table.path}: no row has all its inputs (gaps are in {gaps})")
-        notes.append(f"dropped for a missing input ({gaps}): {line_list(lines[~kept])}")
+        note = f"dropped for a missing input ({gaps}): {line_list(lines[~kept])}"
+        return _runs(table.take(kept, note), inputs, targets, levels, units, grouping)
 
-    for index in inputs:
-        if index not in levels and (coded := kept & np.isnan(table.numbers(index))).any():
-            where = line_list(lines[coded])
-            notes.append(
-                f"{table.names[index]} is an input, so its --missing value is kept: {where}"
-            )
-
-    targets = {}
-    for index in responses:
-        name = table.names[index]
-        targets[name] = table.numbers(index)[kept]
-        failed = np.isnan(targets[name])
-        if failed.all():
+    notes = list(table.notes)
+    values = {name: table.numbers(index[name]) for name in names if name not in found}
+    for name, failed in ((name, lines[np.isnan(column)]) for name, column in values.items()):
+        if name in inputs and len(failed):
+            notes.append(f"{name} is an input, so its --missing value is kept: {line_list(failed)}")
+        elif len(failed) == len(lines):
             raise InputError(f"{table.path}: column {name!r} has no value in any complete row")
-        if failed.any():
-            where = line_list(lines[kept][failed])
-            notes.append(f"{name}: dropped {failed.sum()} of {kept.sum()} runs as failed: {where}")
-    if summaries := _summary_lines(table, kept):
-        notes.append(f"used as runs, but may be summaries (# skips one): {line_list(summaries)}")
-    groups = _group_labels(table, grouping, kept) if grouping else None
-    names = tuple(table.names[index] for index in inputs)
-    named = {table.names[index]: found for index, found in levels.items()}
-    units = {table.names[i]: table.units[i] for i in (*inputs, *responses) if table.units[i]}
-    return Runs(names, X[kept], targets, groups, lines[kept], tuple(notes), named, units)
+        elif len(failed):
+            count = f"{len(failed)} of {len(lines)}"
+            notes.append(f"{name}: dropped {count} runs as failed: {line_list(failed)}")
+    responses = {name: values[name] for name in targets}
+    own_units = {name: unit for name in names if (unit := table.units[index[name]])}
+    groups = _group_labels(table, grouping) if grouping else None
+    return Runs(tuple(inputs), X, responses, groups, lines, tuple(notes), found, own_units)
 
 
-def _summary_lines(table: Table, kept: np.ndarray) -> list[int]:
-    return [
-        table.lines[row]
-        for row in np.flatnonzero(kept)[-5:]
-        if any(fold(cells[row]).rstrip(":") in _SUMMARY_WORDS for cells in table.columns)
-    ]
+def _checked_levels(table: Table, index: int) -> tuple[str, ...]:
+    levels = levels_of(table, index)
+    if len(levels) > min(MAX_LEVELS, max(2, 0.8 * len(table))):
+        raise InputError(
+            f"{table.path}: {table.names[index]!r} has {len(levels):,} different values in "
+            f"{len(table):,} rows ({listing(levels, 3)}). A category can have {MAX_LEVELS} levels "
+            "at most, and they must recur. Leave it out of --inputs if it labels the runs, or "
+            "write plain numbers if it is a quantity"
+        )
+    return levels
 
 
-def _group_labels(table: Table, grouping: list[int], kept: np.ndarray) -> np.ndarray:
-    codes = []
-    for index in grouping:
-        cells = table.columns[index]
-        if blank := [table.lines[row] for row in np.flatnonzero(kept) if not tidy(cells[row])]:
-            name = table.names[index]
-            raise InputError(f"{table.path}: the group {name!r} is empty on {line_list(blank)}")
-        keys = [_group_key(table, cell) for cell in cells]
-        codes.append(np.unique(keys, return_inverse=True)[1][kept])
-    return np.unique(np.column_stack(codes), axis=0, return_inverse=True)[1].ravel()
-
-
-def _group_key(table: Table, cell: str) -> str:
-    """Equal for 2 and 2.0, and for Steel and steel."""
-    try:
-        return fold(cell) if is_missing(cell) else repr(table.number_format.parse(cell) + 0.0)
-    except ValueError:
-        return fold(cell)
+def _group_labels(table: Table, grouping: Sequence[int]) -> np.ndarray:
+    codes = np.column_stack([positions(table, i, levels_of(table, i)) for i in grouping])
+    if len(blank := np.array(table.lines)[np.isnan(codes).any(axis=1)]):
+        names = listing(repr(table.names[index]) for index in grouping)
+        raise InputError(f"{table.path}: the group {names} is empty on {line_list(blank)}")
+    return np.unique(codes, axis=0, return_inverse=True)[1].ravel()
 
 
 def _repeats(runs: Runs) -> Iterator[str]:

@@ -1,23 +1,16 @@
 """A table of text cells, and the options that say how to read one."""
 
-import shlex
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from surrokit.errors import InputError
-from surrokit.tables.cells import (
-    AmbiguousNumberError,
-    NumberFormat,
-    fold,
-    is_number,
-    is_word,
-    readings,
-    tidy,
-)
+from surrokit.tables.cells import UNCALCULATED, NumberFormat, fold, is_number, is_word, readings
 
 
 @dataclass(frozen=True)
@@ -86,46 +79,57 @@ class Table:
         """Whether a column has numbers, and no more words than numbers."""
         if (values := self.plain_numbers[index]) is not None:
             return bool(np.isfinite(values).any())
-        cells = [cell for cell in self.columns[index] if fold(cell) not in self.failure_codes]
-        return sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+        counts = Counter(self.columns[index])
+        numbers = sum(n for cell, n in counts.items() if is_number(cell) or cell == UNCALCULATED)
+        words = (cell for cell in counts if is_word(cell) and fold(cell) not in self.failure_codes)
+        return numbers >= max(1, sum(map(counts.__getitem__, words)))
 
-    def numbers(self, index: int, *, numeric_codes: bool = True) -> np.ndarray:
+    def numbers(self, index: int, *, is_input: bool = False) -> np.ndarray:
         """A column's values, with nan for what is missing, infinite or a failure code.
 
-        With `numeric_codes` false, a code such as 0 counts as the number that it is.
+        In an input to be fitted, a code such as 0 or -1 counts as the number that it is.
         """
         values = self.plain_numbers[index]
         if values is None:
-            values = np.array([self._parse(index, row) for row in range(len(self))])
-        absent = ~np.isfinite(values)
-        if numeric_codes:
-            codes = [value for code in self.failure_codes for value in readings(code).values()]
-            absent |= np.isin(values, codes)
-        return np.where(absent, np.nan, values)
+            self.check_calculated(index)
+            values = np.array([self._parse(index, row, is_input) for row in range(len(self))])
+        codes = [value for code in self.failure_codes for value in readings(code).values()]
+        return np.where(
+            ~np.isfinite(values) | np.isin(values, [] if is_input else codes), np.nan, values
+        )
+
+    def check_calculated(self, index: int) -> None:
+        """Refuse a workbook's column that has formulas without values."""
+        if lines := list(compress(self.lines, map(UNCALCULATED.__eq__, self.columns[index]))):
+            from openpyxl.utils import get_column_letter
+
+            places = listing(f"{get_column_letter(index + 1)}{line}" for line in lines)
+            raise InputError(
+                f"{self.path}: the formulas in {places} were never calculated. "
+                "Open the file in a spreadsheet program, recalculate it and save it"
+            )
+
+    def take(self, rows: np.ndarray, *notes: str) -> "Table":
+        """The table with the marked rows alone, and more notes."""
+        columns = tuple(tuple(compress(cells, rows)) for cells in self.columns)
+        lines = tuple(compress(self.lines, rows))
+        return replace(self, columns=columns, lines=lines, notes=(*self.notes, *notes))
 
     @cached_property
     def failure_codes(self) -> frozenset[str]:
         """What --missing gave, folded."""
         return frozenset(map(fold, self.options.missing or ()))
 
-    def _parse(self, index: int, row: int) -> float:
+    def _parse(self, index: int, row: int, is_input: bool) -> float:
         cell = self.columns[index][row]
         try:
             return self.number_format.parse(cell)
-        except ValueError as error:
-            shown = tidy(cell)[:60]
+        except ValueError as fault:
             if fold(cell) in self.failure_codes:
                 return np.nan
-            if isinstance(error, AmbiguousNumberError):
-                fault = f"{error}. Give the decimal mark: --decimal . or --decimal ,"
-            elif is_number(cell):
-                fault = f"is not a number with --decimal {self.options.decimal}"
-            else:
-                fault = (
-                    f"is not a number. If it marks a failure, add --missing {shlex.quote(shown)}"
-                )
-        place = f"{self.path}: line {self.lines[row]}, column {self.names[index]!r}"
-        raise InputError(f"{place}: {shown!r} {fault}")
+            place = f"{self.path}: line {self.lines[row]}, column {self.names[index]!r}"
+            hint = ", or --categorical if it names a level" * (is_input and is_word(cell))
+            raise InputError(f"{place}: {cell.strip()[:60]!r} {fault}{hint}") from None
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

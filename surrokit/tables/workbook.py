@@ -1,16 +1,29 @@
-"""Rows of a spreadsheet."""
+"""Rows of a spreadsheet.
 
-import re
+calamine reads the values and the merged cells of every format. It shows no formulas, and it loads
+a sheet as a full rectangle, so openpyxl first streams through the sheets that it can open.
+"""
+
+import datetime as dt
+import io
+import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
-from itertools import islice
-from typing import BinaryIO
+from itertools import product
+from operator import itemgetter
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+import python_calamine as calamine
 
 from surrokit.errors import InputError, unknown
-from surrokit.tables.cells import Row, StoredNumber, fold, is_number
+from surrokit.tables.cells import (
+    UNCALCULATED,
+    Duration,
+    Row,
+    StoredNumber,
+    comment_marker,
+    fold,
+    is_number,
+)
 from surrokit.tables.layout import HEAD_ROWS
 from surrokit.tables.limits import MAX_BYTES, MAX_CELLS, MAX_SHEET_AREA, check_limit
 from surrokit.tables.table import listing
@@ -18,85 +31,103 @@ from surrokit.tables.table import listing
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, xlsb and ods; xls
 
 
-def sheet_batches(file: BinaryIO, name: str | None, cells: int) -> Iterator[list[Row]]:
-    """The rows of the named sheet, or of the only one with a table, about `cells` at a time."""
+def sheet_rows(data: bytes, wanted: str | None) -> list[Row]:
+    """The rows of the wanted sheet, or of the only one with a table."""
     try:
-        if zipfile.is_zipfile(file):
-            _check_size(file)
-        file.seek(0)
-        workbook = CalamineWorkbook.from_filelike(file)
-        sheet = _named_sheet(workbook, name) if name else _data_sheet(workbook)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
+        is_stale = data.startswith(SIGNATURES[0]) and _awaits_calculation(data)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        visible = calamine.SheetVisibleEnum.Visible
+        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
+        if wanted:
+            choices = {str(place): name for place, name in enumerate(book.sheet_names, start=1)}
+            choices |= {fold(name): name for name in book.sheet_names}
+            if fold(wanted) not in choices:
+                raise unknown("sheet", wanted, book.sheet_names)
+            names = [choices[fold(wanted)]]
+        formulas = _formula_cells(data, names)
+        sheets = {name: _rows(book, name, formulas[name] * is_stale) for name in names}
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
         raise InputError(f"the workbook is damaged or encrypted ({error})") from None
-    rows = _rows(sheet)
-    while batch := list(islice(rows, cells // max(sheet.width, 1) + 1)):
-        yield batch
+    ranks = {name: _likeness_to_a_table(rows) for name, rows in sheets.items() if rows}
+    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    if len(best) > 1:
+        names_text = listing(map(repr, best))
+        raise InputError(f"several sheets hold a table ({names_text}): choose one with --sheet")
+    return sheets[best[0]] if best else []
 
 
-def _check_size(file: BinaryIO) -> None:
-    """Refuse before parsing: a sheet is loaded whole, as a rectangle out to its farthest cell."""
-    with zipfile.ZipFile(file) as archive:
-        members = archive.infolist()
-        check_limit(sum(member.file_size for member in members), MAX_BYTES, "bytes, unpacked")
-        for member in members:
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
-                with archive.open(member) as xml:
-                    start = xml.read(4096).decode("latin-1")
-                if corner := re.search(r'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', start):
-                    cells = column_position(corner[1]) * int(corner[2])
-                    what = f"cells: delete the unused rows and columns up to {corner[1]}{corner[2]}"
-                    check_limit(cells, MAX_SHEET_AREA, what)
+def _awaits_calculation(data: bytes) -> bool:
+    """Programs that write formulas without their values ask the next spreadsheet to find them."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        unpacked = sum(part.file_size for part in archive.infolist())
+        check_limit(unpacked, MAX_BYTES, "bytes, unpacked")
+        # openpyxl reports this flag as set in files that lack it.
+        parts = (archive.read(name) for name in archive.namelist() if name == "xl/workbook.xml")
+        return any(b'fullCalcOnLoad="1"' in xml or b'fullCalcOnLoad="true"' in xml for xml in parts)
 
 
-def column_position(letters: str) -> int:
-    """The position of a spreadsheet column: 1 for A, 27 for AA."""
-    return sum(26**power * (ord(letter) - 64) for power, letter in enumerate(letters[::-1]))
+def _formula_cells(data: bytes, names: list[str]) -> dict[str, list[tuple[int, int]]]:
+    """The row and column of each sheet's formulas, from 0. Refuses a sheet that is too large."""
+    import openpyxl
+
+    found: dict[str, list[tuple[int, int]]] = {name: [] for name in names}
+    # It fails in many ways on other formats and on damage. calamine is the judge of those.
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
+            for sheet in (sheet for sheet in book.worksheets if sheet.title in names):
+                sheet.reset_dimensions()  # A file's own statement of its size may be wrong.
+                width = 0
+                for row, cells in filter(itemgetter(1), enumerate(sheet.iter_rows())):
+                    width = max(width, len(cells))
+                    corner = f"{openpyxl.utils.get_column_letter(width)}{row + 1} of {sheet.title}"
+                    what = f"cells: delete the unused rows and columns up to {corner}"
+                    check_limit(width * (row + 1), MAX_SHEET_AREA, what)
+                    found[sheet.title] += [(row, c.column - 1) for c in cells if c.data_type == "f"]
+    except Exception as error:
+        if isinstance(error, InputError):
+            raise
+    return found
 
 
-def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-    check_limit(sheet.height * sheet.width, MAX_CELLS, "cells")
-    return sheet
-
-
-def _named_sheet(workbook: CalamineWorkbook, wanted: str) -> CalamineSheet:
-    names = workbook.sheet_names
-    choices = {str(position): name for position, name in enumerate(names, start=1)}
-    choices |= {fold(name): name for name in names}
-    if fold(wanted) not in choices:
-        raise unknown("sheet", wanted, names)
-    return _load(workbook, choices[fold(wanted)])
-
-
-def _data_sheet(workbook: CalamineWorkbook) -> CalamineSheet:
-    tables, others = [], []
-    for entry in workbook.sheets_metadata:
-        if entry.visible == SheetVisibleEnum.Visible:
-            sheet = _load(workbook, entry.name)
-            counts = [sum(map(is_number, row.cells)) for row in islice(_rows(sheet), HEAD_ROWS)]
-            if sum(count > 1 for count in counts) > 1:
-                tables.append(sheet)
-            elif any(counts):
-                others.append(sheet)
-    sheets = tables or others
-    if not sheets:
-        raise InputError("no visible sheet holds numbers")
-    if len(sheets) > 1:
-        names = listing(repr(sheet.name) for sheet in sheets)
-        raise InputError(f"several sheets hold numbers ({names}): choose one with --sheet")
-    return sheets[0]
-
-
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
-    if sheet.start is None:
-        return
-    # iter_rows skips empty columns on the left. Put them back, so that C is the third column.
-    margin = [""] * sheet.start[1]
-    for line, values in enumerate(sheet.iter_rows(), start=1):
-        yield Row(line, margin + [_text(value) for value in values])
+def _rows(book: calamine.CalamineWorkbook, name: str, formulas: list[tuple[int, int]]) -> list[Row]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:  # in ods files
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    bottom, right = sheet.end or (0, 0)
+    check_limit((bottom + 1) * (right + 1), MAX_CELLS, "cells")
+    # Empty margins stay, so that C is the third column.
+    grid = [list(map(_text, values)) for values in sheet.to_python(skip_empty_area=False)]
+    for row, column in formulas:
+        if row < len(grid) and column <= right and grid[row][column] in ("", "0"):
+            grid[row][column] = UNCALCULATED
+    for (top, left), (low, end) in merged:
+        if value := top < len(grid) and left <= right and grid[top][left]:
+            # Text that spans columns is a title, and no value of theirs.
+            columns = range(left, min(end, right) + 1) if is_number(value) else [left]
+            for cells, column in product(grid[top : low + 1], columns):
+                cells[column] = value
+    openings = [next(filter(None, cells), "") for cells in grid]
+    marker = comment_marker(openings[:HEAD_ROWS])
+    return [Row(row + 1, grid[row], bool(marker.match(text))) for row, text in enumerate(openings)]
 
 
 def _text(value: object) -> str:
     if type(value) in (int, float):
         return StoredNumber(repr(value).removesuffix(".0"))
-    return str(value)
+    if isinstance(value, dt.time):
+        value = dt.datetime.combine(dt.date.min, value) - dt.datetime.min
+    elif isinstance(value, dt.date) and value.year == 1900:
+        # A day or more, shown as a time. Spreadsheets count a 29 February in that year.
+        origin = dt.datetime(1899, 12, 31 if value.month < 3 else 30)
+        value = dt.datetime.fromisoformat(value.isoformat()) - origin
+    return Duration(_text(value.total_seconds())) if isinstance(value, dt.timedelta) else str(value)
+
+
+def _likeness_to_a_table(rows: list[Row]) -> tuple[bool, bool]:
+    """Whether rows have several numbers each, or else whether several rows have one."""
+    counts = [sum(map(is_number, row.cells)) for row in rows[:HEAD_ROWS]]
+    is_wide = sum(count > 1 for count in counts) > 1
+    return is_wide, is_wide or sum(map(bool, counts)) > 1

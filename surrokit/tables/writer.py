@@ -96,15 +96,13 @@ def _number_cells(values: np.ndarray) -> list[str]:
 
 def _portable(table: Table, index: int, is_input: bool) -> list[str]:
     """A column's cells, with decimal points and without formulas."""
-    cells = table.columns[index]
+    cells, number_format = table.columns[index], table.number_format
     if table.plain_numbers[index] is not None:
-        return list(map(str.strip, table.number_format.respell(cells) or cells))
+        return list(map(str.strip, number_format.respell(cells) or cells))
     is_quantity = is_input and table.is_numeric(index)
     written = {}
     for cell in set(cells):
-        text = table.number_format.shortest(cell) if is_quantity else cell
-        if "," in cell and is_number(cell) and table.number_format.mark == ",":
-            text = text if is_quantity else cell.replace(".", "").replace(",", ".")
-        text = text.strip()
+        is_respelt = is_quantity or (number_format.mark == "," and "," in cell)
+        text = (number_format.shortest(cell) if is_respelt else cell).strip()
         written[cell] = text if is_number(text) or text in ("-", "-inf") else csv_text(text)
     return [written[cell] for cell in cells]

@@ -83,7 +83,8 @@ def test_the_proposed_command_works_as_pasted(read):
 def test_columns_named_like_a_target_are_suspect(read):
     table = read("X1,X2,Y1,Y2\n1,2,3,4\n5,1,2,3\n")
     assert proposal(table) == {"--target": "Y1,Y2", "--inputs": "X1,X2"}
-    assert "yet used as input: Y2" in notes(pick_columns(table, "Y1", "rest"))
+    with pytest.raises(InputError, match="Y2 may be among the results"):
+        pick_columns(table, "Y1", "rest")
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -96,8 +97,60 @@ def test_columns_that_follow_from_the_inputs_are_not_proposed_as_inputs(read, se
     table = read(text, missing=["diverged"])
     for target, other in (("stress", "noise"), ("noise", "stress")):
         assert proposal(table, target)["--inputs"] == "gap,load,speed"
-        assert f"yet used as input: {other}." in notes(pick_columns(table, target, "rest"))
-    assert "likely a result" not in notes(pick_columns(table, "stress,noise", "rest"))
+        with pytest.raises(InputError, match=f": {other} may be among the results"):
+            pick_columns(table, target, "rest")
+    assert "a result" not in notes(pick_columns(table, "stress,noise", "rest"))
+
+
+def as_text(**columns):
+    rows = np.column_stack(list(columns.values())).astype(str)
+    return "\n".join(map(",".join, [columns, *rows]))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rest_stops_at_a_result_on_the_left(read, seed):
+    chord, camber, angle = np.random.default_rng(seed).random((3, 40))
+    inputs = {"chord": chord, "camber": camber, "angle": angle}
+    drag, lift = 1 + chord + angle**2, 2 * camber + chord * angle
+    for columns in ({"drag": drag, "lift": lift, **inputs}, {"lift": lift, **inputs, "drag": drag}):
+        table = read(as_text(**columns))
+        with pytest.raises(InputError, match=r"(?s)may be among the results.*--target drag"):
+            pick_columns(table, "drag", "rest")
+        assert pick_columns(table, "drag,lift", "rest").inputs == tuple(inputs)
+        assert "lift" in pick_columns(table, "drag", "lift,chord").inputs
+
+
+@pytest.mark.parametrize("parts", [2, 3, 6])
+def test_the_parts_of_a_blend_are_no_results(read, parts):
+    random = np.random.default_rng(parts)
+    blend = dict(zip("abcdef", (100 * random.dirichlet([2] * parts, 40)).round(1).T, strict=False))
+    runs = pick_columns(
+        read(as_text(**blend, cure=random.random(40), y=blend["a"] ** 2)), "y", "rest"
+    )
+    assert runs.inputs == (*blend, "cure")
+    assert "a result" not in notes(runs)
+
+
+@pytest.mark.parametrize(
+    ("above", "record"),
+    [
+        ("StdOrder,RunOrder,PtType,Blocks,Temp,Yield", "{std},{run},{kind},{block}"),
+        (",,Factor 1,Response 1\nStd,Run,Temp,Yield\n,,C,%", "{std},{run}"),
+        ("Std,Block,Run,Space Type,Temp,Yield", "{std},Day {block},{run},Type {kind}"),
+    ],
+)
+def test_rest_leaves_out_a_design_s_bookkeeping(read, above, record):
+    rows = [
+        record.format(std=std, run=run, kind=std % 3 - 1, block=run // 4) + f",{std % 4}5,7.{std}"
+        for run, std in enumerate([5, 2, 7, 1, 8, 4, 3, 6], start=1)
+    ]
+    assert pick_columns(read("\n".join([above, *rows])), "Yield", "rest").inputs == ("Temp",)
+
+
+def test_columns_under_a_target_s_heading_are_results(read):
+    table = read(",Factor 1,Response 1,Response 2\nRun,Temp,Yield,Cost\n1,7,2,3\n2,5,1,2\n")
+    with pytest.raises(InputError, match=": Cost may be among the results"):
+        pick_columns(table, "Yield", "rest")
 
 
 def test_rest_says_what_it_came_to(read):
@@ -105,7 +158,7 @@ def test_rest_says_what_it_came_to(read):
     assert runs.inputs == ("Gap (mm)", "load", "steel")
     assert "rest is Gap (mm), load, steel" in notes(runs)
     assert "run (run counter), fixed (constant)" in notes(runs)
-    assert "steel looks like a factor (hard, soft)" in notes(pick_columns(read(RUNS), "mass", "2"))
+    assert "steel looks like a factor" in notes(pick_columns(read(RUNS), "mass", "2"))
 
 
 def test_a_lone_input_may_count_up(read):
@@ -154,9 +207,14 @@ def test_a_repeated_value_is_dropped_only_when_asked(read):
     assert runs.X[0, 0] == 0
 
 
-def test_a_summary_row_is_pointed_out(read):
-    runs = pick_columns(read(RUNS + "Mean,0.7,25,,7,2.5,2\n"), "mass", "gap")
-    assert "summaries (# skips one): line 6" in notes(runs)
+@pytest.mark.parametrize(
+    ("labels", "runs"), [(["Total:"], 4), (["Mean", "Max"], 4), (["min", "max"], 6)]
+)
+def test_summary_rows_are_no_runs(read, labels, runs):
+    text = RUNS + "".join(f"{label},0.7,25,,7,2.5,2\n" for label in labels)
+    picked = pick_columns(read(text), "mass", "gap")
+    assert len(picked.X) == len(matching_runs(read(text), ["load"], ["mass"]).X) == runs
+    assert ("skipped as summaries of the runs: line" in notes(picked)) == (runs == 4)
 
 
 def test_groups_ignore_spelling(read):

@@ -45,6 +45,13 @@ SAME_TABLE = {
     "fortran exponents": PLAIN.replace("1.5", "0.15D+01"),
     "typographic minus": PLAIN.replace("-", "\u2212"),
     "percentages": PLAIN.replace("5.5", "550%"),
+    "full-width digits": PLAIN.replace("5.5", "\uff15\uff0e\uff15"),
+    "savetxt with units": "# a b c\n# mm mm N\n" + BODY.replace(",", " "),
+    "a remark between runs": PLAIN.replace("6\n", "6\n\nSecond batch,,\n"),
+    "a last remark": PLAIN + "End of export\n",
+    "details below": PLAIN + "\nRows,3\nAuthor,Ada\n",
+    "a legend": PLAIN + ",,\nFactor,Low,High\na,narrow,wide\nb,0,1\n",
+    "a legend with a title": PLAIN + "Legend\na,the gap\nb,the load\n",
     "r's row names": '"a" "b" "c"\n"1" 1.5 -2.25 3\n"2" 4 5.5 6\n"3" 7 8 9.75\n',
     "pandas' index": ",a,b,c\n0,1.5,-2.25,3\n1,4,5.5,6\n2,7,8,9.75\n",
     "text with separators": 'a,b,c,d\n1.5,-2.25,3,x;y\n4,5.5,6,"p,\n# q"\n7,8,9.75,u;v\n',
@@ -91,8 +98,13 @@ def test_other_encodings_take_the_option(read):
         (PLAIN + "d,e,f\n" + BODY, "columns change at line 5"),
         ("a,b\n1,2\n" + "c,d,e,f,g\n" + "1,2,3,4,5\n" * 3, "columns change at line 3"),
         ("# a b\n1 2\n# b a\n2 1\n", "columns change at line 3"),
-        ("a,b,c\n", "no row of numbers"),
-        ("", "no row of numbers"),
+        (PLAIN + "\nd,e,f\n" + BODY, "columns change at line 6"),
+        (PLAIN + "\nd,e\n" + "1,2\n" * 4, "columns change at line 6"),
+        (PLAIN + "\n1,2\n", "line 6 has 2 fields"),
+        (PLAIN + "1 2 3\n", "line 5 has 1 field "),
+        ("a  b  c\n1  2  3\n4  5  6\n1 234  5  6\n", "line 4 has 4 fields"),
+        ("a,b,c\n", "no run was found"),
+        ("", "no run was found"),
     ],
 )
 def test_misshapen_files_name_the_line(read, text, message):
@@ -210,6 +222,57 @@ def test_one_column_of_decimal_commas(read):
 @pytest.mark.parametrize("marker", ["", "% "])
 def test_units_stay_with_their_names_between_spaces(read, marker):
     assert read(f"{marker}gap (mm)  load [N]\n1.5  2\n").names == ("gap (mm)", "load [N]")
+
+
+COMSOL = "% Version:     COMSOL 6.2.0.290\n% Date:        Jan 4 2027, 09:00\n% "
+
+
+@pytest.mark.parametrize("above", ["", COMSOL, "Results of the third study\n\n"])
+@pytest.mark.parametrize("gap", ["      ", "\t", " "])
+def test_aligned_names_may_hold_spaces(read, above, gap):
+    names = ("gap (mm)", "power (W)", "Peak temperature (K)")
+    table = read(above + gap.join(names) + "\n" + BODY.replace(",", gap))
+    assert table.names == names
+    assert_array_equal(matching_columns(table, names), VALUES)
+
+
+def test_aligned_levels_may_hold_spaces(read):
+    table = read("alloy  peak load\nmild steel  1.5\nbrass       2\nmild steel  3\n")
+    assert table.names == ("alloy", "peak load")
+    assert table.columns[0] == ("mild steel", "brass", "mild steel")
+
+
+def test_details_in_comments_are_no_header(read):
+    assert not read(COMSOL + "Table: the first one\n" + BODY.replace(",", " ")).has_header
+
+
+def test_what_follows_the_table_is_mentioned(read):
+    assert read(SAME_TABLE["a legend"]).notes == ("skipped as no part of the table: lines 6, 7, 8",)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t ")
+@pytest.mark.parametrize("labels", [["#1", "#2", "r3"], ["#1", "#2", "#3"]])
+def test_runs_may_be_labelled_with_a_hash(read, labels, delimiter):
+    rows = map(",".join, zip(labels, BODY.splitlines(), strict=True))
+    table = read("\n".join(["run,a,b,c", *rows, "# Total,1,2,3"]).replace(",", delimiter))
+    assert list(table.columns[0]) == labels
+    assert_array_equal(matching_columns(table, "abc"), VALUES)
+
+
+@pytest.mark.parametrize("above", ["", "New blends\n\n"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_table_of_words_alone(read, above, delimiter):
+    table = read(above + "alloy,finish\nmild steel,none\nbrass,oil\n".replace(",", delimiter))
+    assert table.names == ("alloy", "finish")
+    assert table.columns == (("mild steel", "brass"), ("none", "oil"))
+
+
+@pytest.mark.parametrize("line", [2, 3, 5])
+def test_a_failed_run_among_categories_is_a_run(read, line):
+    rows = ["alloy,finish,y,z", "Al,oil,1,2", "Cu,wax,3,4", "Cu,oil,5,6"]
+    rows.insert(line - 1, "Al,wax,failed,lost")
+    table = read("\n".join(rows))
+    assert (table.lines, table.units) == ((2, 3, 4, 5), ("",) * 4)
 
 
 def test_a_point_that_might_separate_thousands_is_mentioned(read):
