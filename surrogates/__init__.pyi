@@ -6,6 +6,7 @@ from .box import UnitBox as UnitBox
 from .gp.average import GPAverage as GPAverage
 from .gp.kriging import Kriging as Kriging
 from .kernel.rbf import RBF as RBF
+from .polynomial.pce import PCE as PCE
 from .polynomial.prs import PRS as PRS
 from .protocol import freeze as freeze
 from .protocol import has_std as has_std

@@ -21,6 +21,7 @@ from surrogates.gp.warp import InverseWarp
 from surrogates.kernel.expansion import Expansion, KernelBasis
 from surrogates.kernel.rbf import RBF
 from surrogates.migration import from_format_1
+from surrogates.polynomial.pce import PCE, Chaos
 from surrogates.polynomial.prs import PRS, Polynomial
 from surrogates.protocol import Regressor
 from surrogates.wrappers.encoded import Encoded, Encoding
@@ -29,6 +30,7 @@ from surrogates.wrappers.log_response import Ceiling, LogResponse
 # `cvmethods` adds its ensembles and methods.
 CLASSES: dict[str, Any] = {
     "prs": PRS,
+    "pce": PCE,
     "rbf": RBF,
     "kriging": Kriging,
     "gp-average": GPAverage,
@@ -38,6 +40,7 @@ CLASSES: dict[str, Any] = {
     "columns": Columns,
     "unit-box": UnitBox,
     "polynomial": Polynomial,
+    "chaos": Chaos,
     "kernel-basis": KernelBasis,
     "composite-basis": CompositeBasis,
     "expansion": Expansion,

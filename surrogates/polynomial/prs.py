@@ -11,16 +11,24 @@ from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
 from surrogates.arrays import Array, Indices, blocks
 from surrogates.base import Surrogate
 from surrogates.box import UnitBox
 from surrogates.closed_forms import Smoother
 from surrogates.kernel.system import MAX_CONDITION, orthonormal_basis
+from surrogates.polynomial.powers import Term, in_powers
 
 MAX_DEGREE = 30
 MAX_TERMS = 6_000
 MAX_ENTRIES = 50_000_000
+
+
+def check_degree(degree: object) -> None:
+    """Raise ValueError unless a polynomial can have this degree."""
+    if not isinstance(degree, Integral) or not 0 <= int(degree) <= MAX_DEGREE:
+        raise ValueError(f"degree must be a whole number from 0 to {MAX_DEGREE}, not {degree!r}")
 
 
 @cache
@@ -116,6 +124,17 @@ class PRS(Surrogate):
         self.degree = degree
         self.bounds = bounds
 
+    def terms(self) -> list[Term]:
+        """Return the fit as (coefficient, exponents) pairs in the inputs' units, constant first."""
+        check_is_fitted(self)
+        fit, inputs = self.solution_, int(self.box_.varying.sum())
+        degrees = [
+            tuple(np.bincount(factors, minlength=inputs + 1)[1:].tolist())
+            for factors in _factors(inputs, fit.degree)
+        ]
+        scaled = zip([fit.constant, *fit.coefficients], [(0,) * inputs, *degrees], strict=True)
+        return in_powers(scaled, np.polynomial.Polynomial, self.box_)
+
     def size_refusal(self, rows: int, inputs: int) -> str | None:
         """Say why a table of this size is past the model's limit, if it is."""
         self._check_parameters()
@@ -128,10 +147,7 @@ class PRS(Surrogate):
         return None
 
     def _check_parameters(self) -> None:
-        if not isinstance(self.degree, Integral) or not 0 <= int(self.degree) <= MAX_DEGREE:
-            raise ValueError(
-                f"degree must be a whole number from 0 to {MAX_DEGREE}, not {self.degree!r}"
-            )
+        check_degree(self.degree)
 
     def _merged_rows(self, points: Array, y: Array) -> Indices:
         return np.arange(len(y))

@@ -19,6 +19,7 @@ _FROZEN = {"retune": False}
 
 SURROGATES = {
     "prs": BuiltIn("surrogates:PRS", "quadratic polynomial, by least squares"),
+    "pce": BuiltIn("surrogates:PCE", "sparse polynomial chaos, which chooses its own terms"),
     "rbf-mq": BuiltIn("surrogates:RBF", "multiquadric RBF, c = 1", {"kernel": "multiquadric"}),
     "rbf-tps": BuiltIn("surrogates:RBF", "thin-plate spline", {"kernel": "thin_plate"}),
     "kriging": BuiltIn("surrogates:Kriging", "Kriging with a Gaussian kernel, interpolating"),
