@@ -12,6 +12,12 @@ from surrokit.presentation.table import TextTable
 Tone = Literal["good", "bad", "neutral"]
 
 
+class PngWithText(bytes):
+    """A PNG that lacks some characters, and its `svg`, whose text the reader's browser draws."""
+
+    svg: bytes
+
+
 @dataclass(frozen=True)
 class Picture:
     """A figure, as rendered by `style.to_png`."""
@@ -19,6 +25,14 @@ class Picture:
     title: str
     png: bytes
     note: str = ""
+
+    @property
+    def source(self) -> str:
+        """The image as a data address."""
+        kind, data = (
+            ("svg+xml", self.png.svg) if isinstance(self.png, PngWithText) else ("png", self.png)
+        )
+        return f"data:image/{kind};base64,{b64encode(data).decode()}"
 
 
 @dataclass(frozen=True)
@@ -60,7 +74,6 @@ def render_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["base64"] = lambda data: b64encode(data).decode()
     environment.filters["kind"] = lambda block: type(block).__name__
     return environment.get_template("page.html").render(
         title=title,
