@@ -19,7 +19,7 @@ def levels_of(table: Table, index: int) -> tuple[str, ...]:
     for cell in dict.fromkeys(table.columns[index]):
         if not _is_gap(table, cell, is_coded):
             name = unescaped(table.number_format.shortest(cell) if is_coded else cell)
-            found.setdefault(fold(name), name)
+            found.setdefault(_key(name), name)
     values = {key: float(key) for key in found if re.fullmatch(r"-?\d+(\.\d+)?", key)}
     return tuple(found[key] for key in sorted(found, key=lambda k: (values.get(k, np.inf), k)))
 
@@ -28,13 +28,17 @@ def positions(table: Table, index: int, levels: Sequence[str]) -> np.ndarray:
     """Each cell's position among `levels`: UNSEEN for another level, nan for a missing one."""
     table.check_calculated(index)
     shortest, is_coded = table.number_format.shortest, all(map(is_number, levels))
-    known = {fold(level): position for position, level in enumerate(levels)}
+    known = {_key(level): position for position, level in enumerate(levels)}
     by_value = {shortest(key): known[key] for key in known} | known
     found: dict[str, float] = {}
     for cell in set(table.columns[index]):
         other = np.nan if _is_gap(table, cell, is_coded) else by_value.get(shortest(cell), UNSEEN)
-        found[cell] = known.get(fold(unescaped(cell)), other)
+        found[cell] = known.get(_key(unescaped(cell)), other)
     return np.array([found[cell] for cell in table.columns[index]], float)
+
+
+def _key(level: str) -> str:
+    return fold(level).removesuffix(".")
 
 
 def _is_gap(table: Table, cell: str, is_coded: bool) -> bool:

@@ -23,7 +23,7 @@ SAMPLE_BYTES = 1 << 20
 _DELIMITERS = "\t;|, "
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 # Between spaces, and in comments, these cuts are tried on a line of the wrong length.
-_OTHER_CUTS = (r"\s{2,}|\t", r"\s{2,}|\t|(?<=[)\]]) ", r"[\s,;]+(?![\s\[(])")
+_OTHER_CUTS = (r"\s{2,}|\t", r"\s{2,}|\t|(?<=[)\]]) ", r"\s+(?![\s\[(])")
 
 
 def text_rows(file: io.BufferedReader, options: ReadOptions) -> Iterator[Row]:
@@ -102,9 +102,9 @@ def _cells(line: str, delimiter: str, following: Iterator[str] | None = None) ->
 def _cuts(line: str, delimiter: str, is_comment: bool = False) -> Iterator[list[str]]:
     """The ways to cut a line. Names and labels that are aligned with spaces may hold spaces."""
     yield _cells(line, delimiter)
-    for pattern in _OTHER_CUTS if is_comment or delimiter == " " else ():
+    for pattern in (*_OTHER_CUTS, r"[\s,;]+") if is_comment else _OTHER_CUTS * (delimiter == " "):
         cells = re.split(pattern, line.strip())
-        if len(cells) > 1 and not any(map(_is_several_numbers, cells)):
+        if len(cells) > 1 and not any(map(_hides_a_number, cells)):
             yield cells
 
 
@@ -113,7 +113,7 @@ def _delimiter(lines: list[str]) -> str:
     numeric, cut = Counter[str](), Counter[str]()
     for delimiter in _DELIMITERS:
         for cells in (cells for line in lines if len(cells := _cells(line, delimiter)) > 1):
-            is_whole = delimiter in ";|" or not any(map(_is_several_numbers, cells))
+            is_whole = delimiter in ";|" or not any(map(_hides_a_number, cells))
             numeric[delimiter] += is_whole and any(map(is_number, cells))
             cut[delimiter] += delimiter != " "
     if sum(is_number(line) and len(line.split()) == 1 for line in lines) >= max(
@@ -126,7 +126,7 @@ def _delimiter(lines: list[str]) -> str:
     return next(each for each in _DELIMITERS if 2 * counts[each] >= max(counts.values(), default=0))
 
 
-def _is_several_numbers(cell: str) -> bool:
-    """Whether spaces separate numbers inside the cell, as when `1,5 2,5` is split at commas."""
+def _hides_a_number(cell: str) -> bool:
+    """Whether spaces set a number apart inside the cell, as when `1,5 2,5` is split at commas."""
     parts = re.split(r"[ \t]+", cell.strip())
-    return len(parts) > 1 and all(map(is_number, parts))
+    return len(parts) > 1 and all(map(is_number, parts[-1:] if "  " in cell.strip() else parts))

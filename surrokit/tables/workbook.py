@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from itertools import product
 from operator import itemgetter
+from typing import Any
 
 import python_calamine as calamine
 
@@ -77,11 +78,13 @@ def _formula_cells(data: bytes, names: list[str]) -> dict[str, list[tuple[int, i
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
             for sheet in (sheet for sheet in book.worksheets if sheet.title in names):
                 sheet.reset_dimensions()  # A file's own statement of its size may be wrong.
-                width = 0
+                width = filled = 0
                 for row, cells in filter(itemgetter(1), enumerate(sheet.iter_rows())):
-                    width = max(width, len(cells))
+                    used = [cell.column for cell in cells if cell.value is not None]
+                    width, filled = max(width, len(cells)), max([filled, *used])
                     corner = f"{openpyxl.utils.get_column_letter(width)}{row + 1} of {sheet.title}"
                     what = f"cells: delete the unused rows and columns up to {corner}"
+                    check_limit(filled * (row + 1) * bool(used), MAX_CELLS, what)
                     check_limit(width * (row + 1), MAX_SHEET_AREA, what)
                     found[sheet.title] += [(row, c.column - 1) for c in cells if c.data_type == "f"]
     except Exception as error:
@@ -98,8 +101,10 @@ def _rows(book: calamine.CalamineWorkbook, name: str, formulas: list[tuple[int, 
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     bottom, right = sheet.end or (0, 0)
     check_limit((bottom + 1) * (right + 1), MAX_CELLS, "cells")
-    # Empty margins stay, so that C is the third column.
-    grid = [list(map(_text, values)) for values in sheet.to_python(skip_empty_area=False)]
+    values: list[list[Any]] = sheet.to_python(
+        skip_empty_area=False
+    )  # so that C is the third column
+    grid = [row if row.count("") == len(row) else list(map(_text, row)) for row in values]
     for row, column in formulas:
         if row < len(grid) and column <= right and grid[row][column] in ("", "0"):
             grid[row][column] = UNCALCULATED

@@ -18,7 +18,7 @@ def with_factor(cells):
 
 
 def test_levels_are_sorted_and_spelt_as_first_seen(read):
-    runs = pick_columns(read(with_factor(["Steel", "brass", "steel ", "BRASS"])), "y", "alloy,x")
+    runs = pick_columns(read(with_factor(["Steel", "brass", "steel ", "BRASS."])), "y", "alloy,x")
     assert runs.levels == {"alloy": ("brass", "Steel")}
     assert runs.X[:, 0].tolist() == [1, 0, 1, 0]
     assert runs.columns["alloy"].tolist() == ["Steel", "brass", "Steel", "brass"]

@@ -236,8 +236,10 @@ def test_aligned_names_may_hold_spaces(read, above, gap):
     assert_array_equal(matching_columns(table, names), VALUES)
 
 
-def test_aligned_levels_may_hold_spaces(read):
-    table = read("alloy  peak load\nmild steel  1.5\nbrass       2\nmild steel  3\n")
+@pytest.mark.parametrize("mark", ".,")
+def test_aligned_levels_may_hold_spaces(read, mark):
+    text = "alloy  peak load\nmild steel  1.5\nbrass       2.5\nmild steel  3.5\n"
+    table = read(text.replace(".", mark))
     assert table.names == ("alloy", "peak load")
     assert table.columns[0] == ("mild steel", "brass", "mild steel")
 
