@@ -161,7 +161,7 @@ def _header(above: list[Row], layout: Layout) -> Row | None:
             unit_share(row) <= 0.5,
             words,
             # Names come before their units, but after details such as "Author,Ada".
-            -row.line if layout.width > 2 and not row.is_comment else row.line,
+            row.line if row.is_comment or layout.width == len(layout.numeric) <= 2 else -row.line,
         )
 
     rows = list(filter(could_be, above))
