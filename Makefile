@@ -24,15 +24,20 @@ test-floors: $(VENV)/installed-test
 
 # `make results/NAME` runs a study in runs/NAME, and keeps the part that is small enough to commit.
 STUDY = $*
+KEPT = accuracy.csv figures/rate_by_size.png
+ROWS = trials.csv
+OF_MODELS := results/arena results/arena-instances results/gpvspfn results/intervals
+$(OF_MODELS): KEPT = figures/league.png
+$(OF_MODELS): ROWS = fits.csv
 results/paper-100: STUDY = paper --repeats 100
+results/gpvspfn: STUDY = results/gpvspfn.toml
 results/real-tables: STUDY = $(TABLES)/real-tables.toml
 results/%: always $(VENV)/installed
 	$(BIN)/surrobench run $(STUDY) --out runs/$*
 	rm -rf $@ && mkdir -p $@/tables
-	cp runs/$*/report.html runs/$*/accuracy.csv $@
-	cp runs/$*/figures/rate_by_size.png $@
+	cp $(addprefix runs/$*/,report.html $(KEPT)) $@
 	cp runs/$*/tables/*.md $@/tables
-	gzip -9nc runs/$*/trials.csv > $@/trials.csv.gz
+	gzip -9nc runs/$*/$(ROWS) > $@/$(ROWS).gz
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

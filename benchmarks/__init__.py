@@ -1,4 +1,4 @@
-"""Studies of how often a cross-validation method finds the best surrogate."""
+"""Studies: which surrogate predicts best, and how often a cross-validation method finds it."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-from .engine.problems import RowPool as RowPool
+from .engine.pools import RowPool as RowPool
 from .engine.run import Run as Run
 from .engine.run import load_run as load_run
 from .engine.study import InputError as InputError

@@ -12,6 +12,7 @@ import pandas as pd
 from benchmarks.analysis.accuracy import FIXED, RANDOM
 from benchmarks.analysis.intervals import Interval
 from benchmarks.analysis.trials import ALL
+from benchmarks.engine.study import Study
 from surrokit.presentation.table import Cell, TextTable
 from surrokit.presentation.text import figure_text
 
@@ -60,6 +61,19 @@ PERCENT, FINE_PERCENT, POINTS = number("z.0f", 100), number("z.1f", 100), number
 RATIO, SIGNIFICANT = number("z.2f"), number(".3g")
 
 
+def digits(count: int) -> Format:
+    """Return a format with that many significant digits, and no exponent from 0.0001 to 99,999."""
+
+    def write(value: float) -> str:
+        if not (math.isfinite(value) and value):
+            return number("g")(value)
+        rounded = float(f"{value:.{count}g}")
+        places = max(0, count - 1 - math.floor(math.log10(abs(rounded))))
+        return number(f".{places}f" if abs(rounded) >= 1e-4 else ".1e")(value)
+
+    return write
+
+
 def interval_of(row: pd.Series, column: str) -> Interval:
     """Read a value and its limits from a row of a statistics frame."""
     return Interval(row[column], row[f"{column}_low"], row[f"{column}_high"])
@@ -71,9 +85,21 @@ def with_interval(interval: Interval, write: Format, bold: bool = False) -> Cell
     return Cell(write(interval.value), limits, bold)
 
 
-def size_label(size: str) -> str:
-    """Return "5n" for five samples an input."""
-    return size if size == ALL else f"{size}n"
+def size_label(size: str | int, study: Study) -> str:
+    """Return "5n" for five rows an input, or "30 rows"."""
+    return ALL if size == ALL else f"{size}{'n' if study.per_input else ' rows'}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Return "1 trial" or "1,200 trials"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def interval_note(study: Study) -> str:
+    """Say whose luck the pooled intervals allow for."""
+    if study.claims:
+        return "95% intervals allow for the luck of the designs, on the paper's fixed functions."
+    return "Pooled 95% intervals allow for the choice of functions as well as of designs."
 
 
 def figure_label(label: str) -> str:

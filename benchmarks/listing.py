@@ -10,6 +10,26 @@ _SURROGATE_FORMS = {
     "log-NAME": "NAME fitted to the logarithm of a positive response",
     "smt:NAME": "one of smt's models, such as smt:KRG",
 }
+# Spelt out here, as importing them would load scipy.
+_DESIGNS = {
+    "lhs": "the paper's Latin hypercube: the best of five",
+    "optimised-lhs": "a Latin hypercube of low discrepancy",
+    "sobol": "a scrambled Sobol sequence",
+    "random": "independent, uniform points",
+    "factorial": "the largest full grid that fits the rows",
+    "composite": "face-centred central composite",
+    "box-behnken": "Box-Behnken, for three inputs or more",
+}
+_METRICS = {
+    "test_r2": "R² on the test set",
+    "test_rmse": "root mean squared error",
+    "nrmse": "RMSE over the test responses' standard deviation",
+    "mae": "mean absolute error",
+    "max_error": "largest absolute error",
+    "crps": "continuous ranked probability score",
+    "interval_score": "width of the 90% interval, plus a penalty for misses",
+    "coverage": "share of test points inside the 90% interval",
+}
 _PLUG_IN_FORMS = {
     "file.py:Name": "a class, factory or instance in a file",
     "package.module:Name": "the same, from an installed package",
@@ -25,6 +45,8 @@ def sections() -> dict[str, dict[str, str]]:
         "Surrogates": surrogates | _SURROGATE_FORMS | names.installed("surrogate"),
         "Methods": methods | names.installed("method"),
         "Functions": functions | names.installed("function"),
+        "Designs": _DESIGNS | names.installed("design"),
+        "Metrics": _METRICS | names.installed("metric"),
         "Suites": {name: f"{len(suite)} functions" for name, suite in testfunctions.SUITES.items()},
         "Studies": {
             name: tomllib.loads(path.read_text(encoding="utf-8")).get("title", "")

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.engine.dispatch import compute_missing, missing_count
-from benchmarks.engine.folder import STORE_NAME, claimed, database
+from benchmarks.engine.folder import ORIGINAL_NAME, STORE_NAME, claimed, database
 from benchmarks.engine.freshness import admission, set_aside_stale_rows
 from benchmarks.engine.plan import StudyPlan, plan_study
 from benchmarks.engine.run import Run, last_study, load_run
+from benchmarks.engine.schema import is_format_1
 from benchmarks.engine.store import Store
 from benchmarks.engine.study import Study, bundled_studies, find_study, read_study
 from surrokit.cluster import ClusterPool
+from surrokit.files import atomic_write
 from surrokit.pool import LocalPool, Pool, ThisProcess
 from surrokit.progress import note, progress_bar
 from surrokit.recipes.recipe import prepare
@@ -56,6 +58,10 @@ def run_study(
         )
         stack.enter_context(claimed(folder))
         with database(folder / STORE_NAME) as connection:
+            if is_format_1(connection):
+                with atomic_write(folder / ORIGINAL_NAME) as file:
+                    file.write(connection.serialize())
+                note(f"The store is upgraded to format 2. The original is kept as {ORIGINAL_NAME}")
             store = Store(connection)
             store.begin(plan)
             if changed := ", ".join(store.changed_labels()):

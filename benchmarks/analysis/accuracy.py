@@ -22,10 +22,14 @@ MEASURES = ("best", "worst", "log_ratio")  # those that are bootstrapped
 
 
 class Accuracy:
-    """Rates, losses and paired differences, from the trials that offer a choice."""
+    """Rates, losses and paired differences, from the trials that offer a choice.
 
-    def __init__(self, trials: Trials) -> None:
-        self.trials = trials = trials.take(trials.offers_choice)
+    Pooled intervals redraw the functions too, unless they are `fixed`, as the paper's are.
+    """
+
+    def __init__(self, trials: Trials, fixed: bool = False) -> None:
+        self.trials = trials = trials.take(trials.offers_choice & bool(trials.methods))
+        self.fixed = fixed
         scores = {name: trials.scores[..., m] for m, name in enumerate(trials.methods)}
         scores[RANDOM] = np.zeros(trials.r2.shape)
         if {"kriging", "prs"} <= set(trials.surrogates):
@@ -49,7 +53,12 @@ class Accuracy:
     @property
     def has_enough_designs(self) -> bool:
         """Whether the pooled bootstrap intervals can bear a conclusion."""
-        return bool((self.counts[self.pooled_cells] >= MIN_DESIGNS).all())
+        units = self._units(self.pooled_cells)
+        has_many_units = units is not None and units.max() + 1 >= MIN_DESIGNS
+        return bool(has_many_units or (self.counts[self.pooled_cells] >= MIN_DESIGNS).all())
+
+    def _units(self, cells: np.ndarray) -> np.ndarray | None:
+        return None if self.fixed else self.trials.units(cells)
 
     def _values(self, measure: str) -> np.ndarray:
         return np.column_stack([getattr(outcome, measure) for outcome in self._outcomes])
@@ -60,7 +69,7 @@ class Accuracy:
 
     def bootstrapped(self, cells: np.ndarray) -> dict[tuple[str, str], np.ndarray]:
         """Return the bootstrapped mean over `cells` for each (measure, chooser)."""
-        means = self._means.over(cells)
+        means = self._means.over(cells, self._units(cells))
         return {
             (measure, chooser): means[:, i, j]
             for i, measure in enumerate(MEASURES)
@@ -75,8 +84,9 @@ class Accuracy:
         rows = []
         for scope in self.trials.scopes():
             means, count = self.bootstrapped(scope.cells), int(self.counts[scope.cells].sum())
+            is_redrawn = self._units(scope.cells) is not None
             for j, name in enumerate(self.choosers):
-                best, worst = (wilson(means[end, name][0], count) for end in ("best", "worst"))
+                best, worst = (_rate(means[e, name], count, is_redrawn) for e in ("best", "worst"))
                 if name == RANDOM:  # An expectation, which no luck of the designs can move.
                     best, worst = Interval(best.value), Interval(worst.value)
                 rows.append(
@@ -134,6 +144,12 @@ class Accuracy:
             columns = {"criterion": name, "surrogate": trials.surrogates}
             frames.append(pd.DataFrame(columns | {"ranked_first": first, "ranked_last": last}))
         return pd.concat(frames, ignore_index=True)
+
+
+def _rate(bootstrapped: np.ndarray, trials: int, is_redrawn: bool) -> Interval:
+    """Wilson's interval, widened by the bootstrap's where that redraws functions."""
+    interval = wilson(bootstrapped[0], trials)
+    return interval.widened(percentile(bootstrapped)) if is_redrawn else interval
 
 
 def _compare(means: dict[tuple[str, str], np.ndarray], a: str, b: str) -> dict[str, Interval]:

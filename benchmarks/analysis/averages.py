@@ -39,7 +39,9 @@ def averaged_scores(trials: Trials) -> pd.DataFrame:
         names=["cell", "criterion", "surrogate"],
     )
     frame = pd.DataFrame({name: array.ravel() for name, array in columns.items()}, index=index)
-    cells = trials.cells.loc[trials.counts > 0, ["function", "size", "pooled"]]
+    cells = trials.cells[trials.counts > 0]
+    names = cells["problem"] + np.where(cells["instance"], " #" + cells["instance"].astype(str), "")
+    cells = cells.assign(function=names)[["function", "size", "pooled"]]
     merged = cells.merge(frame.reset_index(), left_index=True, right_on="cell")
     return merged.drop(columns="cell").reset_index(drop=True)
 

@@ -1,11 +1,11 @@
-"""95% intervals: Wilson's for a rate, and a paired bootstrap within cells for the rest.
+"""95% intervals: Wilson's for a rate, and a paired bootstrap of functions and trials.
 
 A bootstrapped quantity is an array whose first entry is the observed value and whose other
 entries are its replicates. Differences and ratios of such arrays stay paired.
 """
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from statistics import NormalDist
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.analysis.choices import divide
 
 REPLICATES = 2000
-# With fewer designs in a cell, a bootstrap interval is too rough to rest a conclusion on.
+# With fewer to redraw, a bootstrap interval is too rough to rest a conclusion on.
 MIN_DESIGNS = 5
 _Z = NormalDist().inv_cdf(0.975)
 _BLOCK = 50_000  # draws held in memory at once
@@ -30,6 +30,10 @@ class Interval:
     def excludes(self, value: float) -> bool:
         """Whether there are limits and `value` lies outside them."""
         return bool(value < self.low or value > self.high)
+
+    def widened(self, other: "Interval") -> "Interval":
+        """Return the same value, with limits that hold those of `other` too."""
+        return Interval(self.value, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
 
     def columns(self, name: str) -> dict[str, float]:
         """Return the three numbers as a data frame's columns."""
@@ -59,22 +63,17 @@ def _rounded(*numbers: float) -> Interval:
     return Interval(*(round(float(number), 12) + 0.0 for number in numbers))
 
 
-def bootstrap_sums(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Bootstrap each cell's sum of `values`, whose rows are trials sorted by cell.
+def bootstrap_sums(rows: np.ndarray, seed: int) -> np.ndarray:
+    """Bootstrap the sum of a cell's `rows`, which are trials. Returns shape (1 + REPLICATES, ...).
 
-    Returns shape (cells, 1 + REPLICATES, ...). A replicate draws n - 1 of a cell's n trials,
-    since drawing n understates the variance by (n - 1) / n. One trial has NaN replicates.
+    A replicate draws n - 1 of the n trials, since drawing n understates the variance by
+    (n - 1) / n. One trial has NaN replicates.
     """
-    flat = values.reshape(len(values), int(np.prod(values.shape[1:])))
-    sums = np.zeros((len(counts), 1 + REPLICATES, flat.shape[1]))
-    for cell, (count, end) in enumerate(zip(counts, counts.cumsum(), strict=True)):
-        rows = flat[end - count : end]
-        sums[cell, 0] = rows.sum(axis=0)
-        if count == 1:
-            sums[cell, 1:] = np.nan
-        elif count > 1:
-            sums[cell, 1:] = _resampled_sums(rows, np.random.default_rng(cell))
-    return sums.reshape(len(counts), 1 + REPLICATES, *values.shape[1:])
+    flat = rows.reshape(len(rows), int(np.prod(rows.shape[1:])))
+    sums = np.tile(flat.sum(axis=0), (1 + REPLICATES, 1))
+    if len(rows):
+        sums[1:] = _resampled_sums(flat, np.random.default_rng(seed)) if len(rows) > 1 else np.nan
+    return sums.reshape(1 + REPLICATES, *rows.shape[1:])
 
 
 def _resampled_sums(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -89,19 +88,36 @@ def _resampled_sums(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 class BootstrappedMeans:
-    """Means of `values`, shape (trials, ...), over any set of cells. NaN is left out."""
+    """Means of `values`, shape (trials, ...), over any set of cells. NaN is left out.
+
+    The trials are sorted by cell, and `counts` says how many each cell has.
+    """
 
     def __init__(self, values: np.ndarray, counts: np.ndarray) -> None:
         known = np.isfinite(values)
-        if known.all():
-            self._sums = bootstrap_sums(values, counts)
-            self._counts = counts.reshape(-1, *[1] * values.ndim)
-        else:
-            both = bootstrap_sums(np.stack([np.where(known, values, 0), known], axis=-1), counts)
-            self._sums, self._counts = both[..., 0], both[..., 1]
+        cells = np.split(np.stack([np.where(known, values, 0.0), known], 1), counts.cumsum()[:-1])
+        # Only a few are kept, as a large study's replicates would fill the memory.
+        self._sums = lru_cache(maxsize=64)(lambda cell: bootstrap_sums(cells[cell], cell))
 
-    def over(self, cells: np.ndarray) -> np.ndarray:
-        """Return the bootstrapped mean over the trials of `cells`."""
-        return divide(
-            reduce(np.add, (self._sums[c] for c in cells)), self._counts[cells].sum(axis=0)
-        )
+    def over(self, cells: np.ndarray, units: np.ndarray | None = None) -> np.ndarray:
+        """Return the bootstrapped mean over the trials of `cells`.
+
+        `units` codes the cells 0, 1, ... by function. A replicate then draws all but one of the
+        functions, with replacement, and redraws the trials of each drawn one.
+        """
+        if units is None:
+            total = reduce(np.add, map(self._sums, cells))
+        else:
+            count = units.max() + 1
+            rng = np.random.default_rng(count)
+            drawn = rng.integers(count, size=(REPLICATES, count - 1))
+            total = np.zeros_like(self._sums(cells[0]))
+            for unit in range(count):
+                parts = map(self._sums, cells[units == unit])
+                sums = reduce(np.add, (np.where(np.isnan(part), part[0], part) for part in parts))
+                total[0] += sums[0]
+                times = (drawn == unit).sum(axis=1)
+                for again in range(times.max()):
+                    wanting = 1 + np.flatnonzero(times > again)
+                    total[wanting] += sums[1 + rng.integers(REPLICATES, size=len(wanting))]
+        return divide(total[:, 0], total[:, 1])

@@ -7,12 +7,16 @@ import pandas as pd
 
 from benchmarks.analysis.accuracy import Accuracy
 from benchmarks.analysis.averages import averaged_scores
-from benchmarks.analysis.delivered import rmse_ratios
+from benchmarks.analysis.league import League
 from benchmarks.analysis.trials import gather
-from benchmarks.engine.run import TRIAL, Run
+from benchmarks.engine.problems import TABLE
+from benchmarks.engine.run import TRIAL, Run, has_failed
+from benchmarks.metrics import METRICS
 
 # Reasons that differ in their numbers alone are of one kind, unless these are a plug-in's lines.
 _NUMBER = r"(?<!line )(?<![\w.])-?\d[\d.e+-]*"
+
+_OF_FIT = ("test_r2", "test_rmse", "failure", "coverage", "dimension", "samples", "pooled")
 
 
 class Results:
@@ -22,15 +26,17 @@ class Results:
         self.run = run
         self.trials = gather(run)
         self.lineup = next(iter(run.study.lineups.values()))
-        self.accuracy = Accuracy(self.trials.among(self.lineup))
-        self.delivered = tuple(entry.label for entry in run.study.delivered)
+        self.accuracy = Accuracy(self.trials.among(self.lineup), run.study.claims)
 
     @property
     def is_partial(self) -> bool:
         """Whether some of the study's trials have yet to be run."""
         study, cells = self.run.study, self.trials.cells
         short = cells["pooled"] & (self.trials.counts < study.repeats)
-        return bool(short.any()) or len(cells) < len(study.functions) * len(study.sizes)
+        tables = cells.loc[cells["design"] == TABLE, "function"].nunique()
+        variants = len(study.designs) * max(study.instances, 1)
+        problems = (tables + (len(study.functions) - tables) * variants) * len(study.noise)
+        return bool(short.any()) or len(cells) < problems * len(study.sizes)
 
     @property
     def has_rates(self) -> bool:
@@ -48,25 +54,31 @@ class Results:
         found = {}
         for label, lineup in self.run.study.lineups.items():
             main = lineup == self.lineup
-            accuracy = self.accuracy if main else Accuracy(self.trials.among(lineup))
+            fixed = self.accuracy.fixed
+            accuracy = self.accuracy if main else Accuracy(self.trials.among(lineup), fixed)
             if len(accuracy.pooled_cells):
                 found[label] = accuracy.overall, accuracy.differences
         return found
 
     @cached_property
-    def ratios(self) -> pd.DataFrame | None:
-        """Each model's RMSE over that of the first anchor's pick. The paper does not ask for it."""
-        trials = self.trials
-        wanted = self.delivered or (len(trials.surrogates) > 1 and not self.run.study.claims)
-        pooled = trials.cells["pooled"].to_numpy()[trials.cell]
-        if not (wanted and np.isfinite(trials.r2[pooled]).any()):
+    def league(self) -> League | None:
+        """How the models compare. The paper's study does not ask, unless it delivers models."""
+        study = self.run.study
+        is_wanted = study.delivered or not (study.claims and study.methods)
+        if not (is_wanted and np.isfinite(self.trials.r2).any()):
             return None
-        return rmse_ratios(self.trials, self.lineup, self.accuracy.anchors[0])
+        has_pick = study.methods and np.isfinite(self.trials.among(self.lineup).r2).any()
+        return League(self.trials, study, self.lineup, self.accuracy.anchors[0] if has_pick else "")
+
+    @property
+    def has_fixed_tables(self) -> bool:
+        """Whether methods scored a function that stays out of the pooled rates."""
+        return not self.trials.cells["pooled"].to_numpy()[self.accuracy.trials.cell].all()
 
     @cached_property
     def failures(self) -> pd.DataFrame:
         """Failures by surrogate, step and kind of reason, commonest first, with the first case."""
-        fits, scores = (rows[rows["failure"] != ""] for rows in (self.run.fits, self.run.scores))
+        fits, scores = (rows[has_failed(rows)] for rows in (self.run.fits, self.run.scores))
         failed = pd.concat([fits.assign(step="fit"), scores.assign(step=scores["method"])])
         order = [*TRIAL, "surrogate", "method"]
         failed = failed.sort_values(order, na_position="first", ignore_index=True)
@@ -83,14 +95,31 @@ class Results:
         return counted.droplevel("kind").reset_index()
 
     def trial_rows(self) -> pd.DataFrame:
-        """Return trials.csv: every stored row but for its timing, which varies between runs."""
+        """Return trials.csv, which has no timings, as these vary between runs.
+
+        The columns of the further axes and of `extra_runs` are there if the study uses them.
+        """
         keys = [*TRIAL, "surrogate"]
         scores = self.run.scores.astype({"surrogate": self.run.fits["surrogate"].dtype})
-        rows = self.run.fits.drop(columns="seconds").merge(
+        rows = self.run.fits[[*keys, *_OF_FIT]].merge(
             scores.drop(columns="seconds"), on=keys, how="left", suffixes=("", "_of_score")
         )
         of_fit, of_score = rows["failure"].astype(object), rows["failure_of_score"].astype(object)
         rows["failure"] = of_fit.where(of_fit != "", of_score).fillna("").astype("category")
-        columns = ["method", "score", "test_r2", "test_rmse", "failure", "coverage"]
-        columns += ["dimension", "samples", "pooled"]
-        return rows[keys + columns].sort_values([*keys, "method"], ignore_index=True)
+        columns = ["method", "score", *_OF_FIT]
+        study = self.run.study
+        used = {
+            "design": [entry.label for entry in study.designs] != ["lhs"],
+            "noise": len(study.noise) > 1,
+            "instance": study.instances,
+            "extra_runs": scores["extra_runs"].any(),
+        }
+        columns += [name for name, is_used in used.items() if is_used]
+        rows = rows.sort_values([*keys, "method"], ignore_index=True)
+        return rows[["function", "size", "repeat", "surrogate", *columns]]
+
+    def fit_rows(self) -> pd.DataFrame:
+        """Return fits.csv: a row for each trial and model."""
+        first = ["function", "design", "rows", "noise", "repeat", "surrogate", *METRICS]
+        fits = self.run.fits.rename(columns={"seconds": "fit_seconds"})
+        return fits[[*first, *fits.columns.drop(first)]]

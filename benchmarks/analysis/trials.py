@@ -8,9 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from benchmarks.engine.run import TRIAL, Run
+from benchmarks.engine.run import PROBLEM, TRIAL, Run, is_declined
+from benchmarks.engine.study import Study
+from benchmarks.metrics import MEASURES
 
 ALL = "all"
+SETTING = ["design", "noise", "size"]
 
 
 @dataclass(frozen=True)
@@ -26,27 +29,38 @@ class Scope:
 class Trials:
     """T trials of S surrogates and M methods, sorted by cell. NaN marks a failure.
 
-    A cell is one function at one size. `cells` has a row for each, with the columns function,
-    size, dimension and pooled, and `cell` gives each trial's row in it.
+    A cell is one instance of a function, with one design, noise level and size. `cells` has a row
+    for each, with those columns, dimension, pooled, and problem: the function's label, followed by
+    the design and noise level if the study has several. `cell` gives each trial's row in it.
     """
 
     cells: pd.DataFrame
     surrogates: tuple[str, ...]
     methods: tuple[str, ...]
-    cell: np.ndarray  # (T,)
-    r2: np.ndarray  # (T, S), as are the next three
-    rmse: np.ndarray
-    coverage: np.ndarray
-    fit_seconds: np.ndarray
-    scores: np.ndarray  # (T, S, M), as is the next
+    cell: np.ndarray  # (T,), as is the next
+    repeat: np.ndarray
+    measures: dict[str, np.ndarray]  # each (T, S), as is the next
+    declined: np.ndarray
+    scores: np.ndarray  # (T, S, M), as are the next two
     score_seconds: np.ndarray
+    extra_runs: np.ndarray
+
+    @property
+    def r2(self) -> np.ndarray:
+        """The test R², shape (T, S)."""
+        return self.measures["test_r2"]
+
+    @property
+    def rmse(self) -> np.ndarray:
+        """The test RMSE, shape (T, S)."""
+        return self.measures["test_rmse"]
 
     def __len__(self) -> int:
         return len(self.cell)
 
     def take(self, keep: np.ndarray) -> Trials:
         """Return the trials where `keep` is true."""
-        return replace(self._sliced((keep,)), cell=self.cell[keep])
+        return replace(self._sliced((keep,)), cell=self.cell[keep], repeat=self.repeat[keep])
 
     def among(self, lineup: Sequence[str]) -> Trials:
         """Return the same trials with the named surrogates alone."""
@@ -54,8 +68,9 @@ class Trials:
         return replace(self._sliced((slice(None), columns)), surrogates=tuple(lineup))
 
     def _sliced(self, index: tuple) -> Trials:
-        names = ("r2", "rmse", "coverage", "fit_seconds", "scores", "score_seconds")
-        return replace(self, **{name: getattr(self, name)[index] for name in names})
+        names = ("declined", "scores", "score_seconds", "extra_runs")
+        arrays = {name: getattr(self, name)[index] for name in names}
+        return replace(self, measures={k: v[index] for k, v in self.measures.items()}, **arrays)
 
     @property
     def offers_choice(self) -> np.ndarray:
@@ -73,10 +88,18 @@ class Trials:
         np.add.at(sums, self.cell, values)
         return sums
 
+    def units(self, cells: np.ndarray) -> np.ndarray | None:
+        """Label `cells` by what a pooled interval redraws: functions, or else one's instances."""
+        for column in ("function", "instance"):
+            codes, distinct = pd.factorize(self.cells[column].to_numpy()[cells])
+            if len(distinct) > 1:
+                return codes
+        return None
+
     def scopes(self) -> Iterator[Scope]:
-        """Yield each function by size and in all, then the pooled functions likewise."""
+        """Yield each problem by size and in all, then the pooled problems likewise."""
         cells = self.cells[self.counts > 0]
-        for function, group in [*cells.groupby("function", sort=False), (ALL, cells[cells.pooled])]:
+        for function, group in [*cells.groupby("problem", sort=False), (ALL, cells[cells.pooled])]:
             for size, part in group.groupby("size"):
                 yield Scope(function, f"{size:g}", part.index.to_numpy())
             if group.pooled.any():
@@ -103,16 +126,28 @@ def gather(run: Run) -> Trials:
         array[at] = values
         return np.where(np.isfinite(array), array, np.nan)
 
-    by_cell = keys.groupby(["function", "size"], observed=True)
+    by_cell = keys.groupby([*PROBLEM, "size"], observed=True)
+    cells = by_cell.first().reset_index().astype({"function": str, "design": str, "pooled": bool})
+    cells["problem"] = [
+        ", ".join([cell.function, *setting_words(run.study, cell.design, cell.noise)])
+        for cell in cells.itertuples()
+    ]
+    measured = ["samples", *MEASURES, *(entry.label for entry in run.study.metrics)]
     return Trials(
-        cells=by_cell.first().reset_index().astype({"function": str, "pooled": bool}),
+        cells=cells,
         surrogates=surrogates,
         methods=methods,
         cell=by_cell.ngroup().to_numpy(),
-        r2=spread(fits["test_r2"], at_fit),
-        rmse=spread(fits["test_rmse"], at_fit),
-        coverage=spread(fits["coverage"], at_fit),
-        fit_seconds=spread(fits["seconds"], at_fit),
+        repeat=keys.index.get_level_values("repeat").to_numpy(),
+        measures={name: spread(fits[name], at_fit) for name in measured},
+        declined=spread(is_declined(fits), at_fit) == 1,
         scores=spread(scores["score"], at_score),
         score_seconds=spread(scores["seconds"], at_score),
+        extra_runs=spread(scores["extra_runs"], at_score),
     )
+
+
+def setting_words(study: Study, design: str, noise: float) -> list[str]:
+    """Name a design and a noise level, each only if the study has several."""
+    words = [design] * (len(study.designs) > 1)
+    return words + [f"noise {noise:g}" if noise else "no noise"] * (len(study.noise) > 1)

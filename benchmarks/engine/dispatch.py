@@ -1,7 +1,7 @@
 """Handing the missing trials to a pool, longest first, and storing what comes back."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from time import perf_counter
@@ -20,7 +20,7 @@ BATCH_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Batch:
-    """Trials of one function and size, or else a piece: one row of a trial."""
+    """Trials of one problem and size, or else a piece: one row of a trial."""
 
     trials: list[Trial]
     is_piece: bool = False
@@ -74,24 +74,25 @@ def compute_missing(
             if not isinstance(result, Lost):
                 store.add(result[0])
                 if not batch.is_piece:
-                    pace[first.problem, first.size] = result[1] / len(batch.trials)
+                    pace[first.problem, first.rows] = result[1] / len(batch.trials)
                     advance(len(batch.trials))
             elif batch.is_piece:
                 store.add(first.failed(result.reason))
             else:
-                fragile.add((first.problem, first.size))
+                fragile.add((first.problem, first.rows))
                 lost.extend(batch.trials)
 
 
 def _cells(plan: StudyPlan) -> list[tuple[Problem, int]]:
-    cells = [(problem, size) for problem in plan.problems for size in plan.study.sizes]
-    return sorted(cells, key=lambda cell: cell[0].dimension * cell[1], reverse=True)
+    return sorted(plan.entrants, key=lambda cell: cell[1], reverse=True)
 
 
-def _missing(plan: StudyPlan, store: Store, problem: Problem, size: int) -> Iterator[Trial]:
-    models, ranked = _distinct(plan.surrogates + plan.delivered), _distinct(plan.surrogates)
+def _missing(plan: StudyPlan, store: Store, problem: Problem, rows: int) -> Iterator[Trial]:
+    entrants = plan.entrants[problem, rows]
+    models, ranked = _distinct(entrants), _distinct(m for m in entrants if m in plan.surrogates)
+    metrics = {metric.fingerprint for metric in plan.metrics}
     for repeat in range(plan.repeats(problem)):
-        fitted, scored = store.held(TrialKey(problem.fingerprint, size, repeat))
+        fitted, scored = store.held(TrialKey(problem.fingerprint, rows, repeat), metrics)
         unfitted = tuple(model for model in models if model.fingerprint not in fitted)
         unscored = {
             method: tuple(c for c in ranked if (c.fingerprint, method.fingerprint) not in scored)
@@ -99,9 +100,9 @@ def _missing(plan: StudyPlan, store: Store, problem: Problem, size: int) -> Iter
         }
         candidates = {method: some for method, some in unscored.items() if some}
         if unfitted or candidates:
-            yield Trial(problem, size, repeat, unfitted, candidates)
+            yield Trial(problem, rows, repeat, unfitted, candidates, plan.metrics)
 
 
-def _distinct(recipes: tuple[Recipe, ...]) -> list[Recipe]:
+def _distinct(recipes: Iterable[Recipe]) -> list[Recipe]:
     """Entries that differ only in their labels share their rows."""
     return list({recipe.fingerprint: recipe for recipe in recipes}.values())

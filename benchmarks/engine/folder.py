@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from surrokit.errors import InputError
 
 STORE_NAME = "run.sqlite"
+ORIGINAL_NAME = "run.format-1.sqlite"
 LOCK_NAME = "run.lock"
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"SuBe", "big")

@@ -2,28 +2,33 @@
 
 import hashlib
 import platform
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import surrogates
-from benchmarks.engine.problems import Problem, RowPool, read_pool
+from benchmarks import metrics
+from benchmarks.designs import DESIGNS
+from benchmarks.engine.pools import RowPool, read_pool
+from benchmarks.engine.problems import Problem
+from benchmarks.engine.run import FIT_COLUMNS
+from benchmarks.engine.sizes import declined_sizes, refuse_unusable_sizes
 from benchmarks.engine.study import Study
 from benchmarks.engine.trials import compare
 from cvmethods import Reference
-from surrokit.errors import InputError
-from surrokit.guard import FAILURES, silenced
+from surrokit.errors import InputError, unknown
+from surrokit.guard import FAILURES, reason, silenced
 from surrokit.recipes import names
 from surrokit.recipes.entry import Entry
 from surrokit.recipes.plug_ins import Sources, code_digest, fingerprint
 from surrokit.recipes.recipe import Recipe
 from testfunctions import FixedTable
-
-MAX_ROWS = 100_000
-MAX_TEST_VALUES = 50_000_000
 
 _NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pydoe")
 _NUMERICAL_CODE = (
@@ -33,6 +38,7 @@ _NUMERICAL_CODE = (
     "surrokit.recipes",
     "benchmarks.designs",
     "benchmarks.metrics",
+    "benchmarks.engine.pools",
     "benchmarks.engine.problems",
     "benchmarks.engine.trials",
 )
@@ -47,12 +53,24 @@ class StudyPlan:
     surrogates: tuple[Recipe, ...]
     delivered: tuple[Recipe, ...]
     methods: tuple[Recipe, ...]
+    metrics: tuple[Recipe, ...]
 
     @property
     def recipes(self) -> list[Recipe]:
         """Those of its functions, then of its models, then of its methods."""
-        functions = [each.source for each in self.problems if isinstance(each.source, Recipe)]
+        functions = dict.fromkeys(p.source for p in self.problems if isinstance(p.source, Recipe))
         return [*functions, *self.surrogates, *self.delivered, *self.methods]
+
+    @cached_property
+    def entrants(self) -> dict[tuple[Problem, int], list[Recipe]]:
+        """For each problem and number of rows, the models that do not decline it."""
+        declined = {each[:3] for each in self.study.declined}
+        models = list(enumerate(self.surrogates + self.delivered))
+        return {
+            (problem, rows): [model for m, model in models if (p, rows, m) not in declined]
+            for p, problem in enumerate(self.problems)
+            for rows in self.study.row_counts(problem.dimension)
+        }
 
     def repeats(self, problem: Problem) -> int:
         """Return how many trials a problem has at each size."""
@@ -80,23 +98,28 @@ def plan_study(study: Study, folder: Path) -> StudyPlan:
     blank = Sources(folder)
     candidates = tuple(_recipe("surrogate", entry, blank) for entry in study.surrogates)
     methods = tuple(_method(entry, blank, candidates) for entry in study.methods)
-    plan = StudyPlan(
-        replace(study, methods=tuple(method.entry for method in methods)),
-        tuple(_problem(study, entry, blank) for entry in study.functions),
-        candidates,
-        tuple(_recipe("surrogate", entry, blank) for entry in study.delivered),
-        methods,
+    designs = [_callable("design", DESIGNS, entry, blank) for entry in study.designs]
+    problems = tuple(
+        problem for entry in study.functions for problem in _problems(study, entry, designs, blank)
     )
-    models = plan.surrogates + plan.delivered
-    for problem in plan.problems:
-        for size in study.sizes:
-            if refusal := _size_refusal(problem, size * problem.dimension, models):
-                raise InputError(f"size {size} of {problem.label!r}: {refusal}")
-    shapes = {(size * p.dimension, p.dimension) for p in plan.problems for size in study.sizes}
-    for recipe in models + plan.methods:
+    delivered = tuple(_recipe("surrogate", entry, blank) for entry in study.delivered)
+    own_metrics = tuple(
+        _metric(entry, blank)
+        for entry in study.metrics
+        if not (entry.label in metrics.METRICS and entry == Entry(entry.label, entry.label))
+    )
+    refuse_unusable_sizes(study, problems)
+    study = replace(
+        study,
+        methods=tuple(method.entry for method in methods),
+        metrics=tuple(metric.entry for metric in own_metrics),
+        declined=declined_sizes(study, problems, candidates + delivered),
+    )
+    shapes = {(rows, p.dimension) for p in problems for rows in study.row_counts(p.dimension)}
+    for recipe in candidates + delivered + methods:
         if recipe.entry.parameters and recipe.is_ours:
             _try_parameters(recipe, sorted(shapes))
-    return plan
+    return StudyPlan(study, problems, candidates, delivered, methods, own_metrics)
 
 
 def _recipe(kind: names.Kind, entry: Entry, blank: Sources) -> Recipe:
@@ -116,7 +139,33 @@ def _method(entry: Entry, blank: Sources, candidates: tuple[Recipe, ...]) -> Rec
     return recipe
 
 
-def _problem(study: Study, entry: Entry, blank: Sources) -> Problem:
+def _callable(kind: names.Kind, ours: Mapping[str, Any], entry: Entry, blank: Sources) -> Recipe:
+    """Return a design or a metric, of which `ours` holds the built-in ones."""
+    if isinstance(entry.use, str) and not {*":."} & {*entry.use}:
+        if entry.use not in (known := [*ours, *names.installed(kind)]):
+            raise unknown(kind, entry.use, known)
+        entry = replace(entry, use=ours.get(entry.use, entry.use))
+    return _recipe(kind, entry, blank)
+
+
+def _metric(entry: Entry, blank: Sources) -> Recipe:
+    if entry.label in (*FIT_COLUMNS, "problem", "fit_seconds"):
+        raise InputError(f"fits.csv has a column {entry.label!r}: give that metric another label")
+    recipe, y = _callable("metric", metrics.METRICS, entry, blank), np.linspace(1, 2, 20)
+    try:
+        with silenced():
+            metrics.apply(recipe.prototype(), y, y**1.1, std=y / 4, low=y / 2, high=2 * y)
+    except FAILURES as error:
+        raise InputError(
+            f"metric {entry.label!r} must map (y, predicted) to a number: {reason(error)}"
+        ) from error
+    return recipe
+
+
+def _problems(
+    study: Study, entry: Entry, designs: list[Recipe], blank: Sources
+) -> Iterator[Problem]:
+    """Yield a function under each design, noise level and instance. A table has noise alone."""
     source: Recipe | RowPool | FixedTable
     if isinstance(entry.use, str) and entry.use == "table":
         source = _read_pool(entry, blank)
@@ -130,8 +179,22 @@ def _problem(study: Study, entry: Entry, blank: Sources) -> Problem:
         arrays = (np.asarray(value).tolist() for value in vars(source).values())
         content = [hashlib.sha256(repr(array).encode()).hexdigest() for array in arrays]
         dimension = source.X.shape[1]
-    mark = fingerprint(content, environment(), entry.label, study.seed, study.noise)
-    return Problem(mark, entry.label, source, dimension, study.seed, study.noise, study.test_size)
+    is_table = not isinstance(source, Recipe)
+    instances = range(1, study.instances + 1) if study.instances and not is_table else [0]
+    for design, noise, instance in product([None] if is_table else designs, study.noise, instances):
+        axes = design and (design.label, design.fingerprint), noise, instance
+        mark = fingerprint(content, environment(), entry.label, study.seed, axes)
+        yield Problem(
+            mark,
+            entry.label,
+            source,
+            dimension,
+            study.seed,
+            noise,
+            study.test_size,
+            design,
+            instance,
+        )
 
 
 def _read_pool(entry: Entry, blank: Sources) -> RowPool:
@@ -144,20 +207,8 @@ def _read_pool(entry: Entry, blank: Sources) -> RowPool:
         raise InputError(f"table {entry.label!r}: {error}") from error
 
 
-def _size_refusal(problem: Problem, rows: int, models: tuple[Recipe, ...]) -> str | None:
-    most = MAX_ROWS
-    if isinstance(problem.source, FixedTable):
-        most = len(problem.source.X)
-    elif isinstance(problem.source, RowPool):
-        most = len(problem.source.X) - 2
-    elif problem.test_size * problem.dimension > MAX_TEST_VALUES:
-        return f"test_size times the inputs must not pass {MAX_TEST_VALUES:,}"
-    if not 2 <= rows <= most:
-        return f"that is {rows:,} training rows, and it can have from 2 to {most:,}"
-    for model in models:
-        if refusal := surrogates.size_refusal(model.prototype(), rows, problem.dimension):
-            return f"{model.entry.label!r} cannot serve: {refusal}"
-    return None
+def _smooth(X: np.ndarray) -> np.ndarray:
+    return np.exp(X.mean(axis=1))
 
 
 def _try_parameters(recipe: Recipe, shapes: list[tuple[int, int]]) -> None:
@@ -167,13 +218,13 @@ def _try_parameters(recipe: Recipe, shapes: list[tuple[int, int]]) -> None:
     """
     for rows, inputs in [(min(shapes[0][0], 12), shapes[0][1]), *shapes]:
         X = np.random.default_rng(0).random((rows, inputs))
-        y = np.exp(X.mean(axis=1))
+        y = _smooth(X)
         try:
             with silenced():
                 if recipe.kind == "surrogate":
                     recipe.seeded(0).fit(X, y)
                 else:
-                    compare(recipe.seeded(0), [surrogates.PRS(degree=1)], X, y, None, None)
+                    compare(recipe.seeded(0), [surrogates.PRS(degree=1)], X, y, None, None, _smooth)
         except FAILURES as error:
             failure = error
         else:

@@ -2,40 +2,27 @@
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import surrogates
 from benchmarks.designs import latin_hypercube, seed_from
-from surrokit.errors import InputError
+from benchmarks.engine.pools import RowPool
+from surrogates.arrays import Array
+from surrogates.space import Space
 from surrokit.guard import FAILURES, reason
-from surrokit.progress import note
 from surrokit.recipes.recipe import Recipe, global_seed
-from surrokit.tables import ReadOptions, pick_columns, read_table
-from surrokit.tables.failure_codes import refuse_failure_codes
 from testfunctions import FixedTable
+from testfunctions.instances import instance
 
-Array = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class RowPool:
-    """Existing runs. Each trial trains on a random draw of them and tests on the rest.
-
-    Rows of one group are never on both sides. Without `groups`, coinciding rows form a group.
-    """
-
-    X: Array
-    y: Array
-    groups: NDArray[Any] | None = None
+TABLE = "table"  # stands for the design of runs that exist already
 
 
 @dataclass(frozen=True)
 class Split:
-    """The rows of one trial."""
+    """The rows of one trial. `truth` runs the function at more points, with the trial's noise."""
 
     X: Array
     y: Array
@@ -43,47 +30,19 @@ class Split:
     y_test: Array
     bounds: Array
     groups: NDArray[Any] | None = None
-
-
-def read_pool(
-    path: Path,
-    target: str,
-    inputs: str | list[str],
-    group: str | list[str] | None = None,
-    missing: str | list[str] | None = None,
-    keep: float | list[float] | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-) -> RowPool:
-    """Read a study's `table` entry as `select` would. These parameters are the entry's keys."""
-    sheet, encoding = (str(value) if value else None for value in (sheet, encoding))
-    table = read_table(path, ReadOptions(encoding, sheet, decimal, _texts(missing)))
-    runs = pick_columns(table, _texts(target), _texts(inputs), _texts(group))
-    if len(runs.targets) > 1:
-        raise InputError("it can have one target: give each of the others an entry of its own")
-    refuse_failure_codes(runs, np.ravel([] if keep is None else keep).tolist(), "line")
-    for text in runs.notes:
-        note(f"{path.name}: {text}")
-    [y] = runs.targets.values()
-    good = np.isfinite(y)
-    return RowPool(runs.X[good], y[good], None if runs.groups is None else runs.groups[good])
-
-
-def _texts(value: object) -> list[str] | None:
-    """TOML gives a column's position, or a failure code, as a number."""
-    if value is None:
-        return None
-    return [str(item) for item in (value if isinstance(value, list) else [value])]
+    truth: "Truth | None" = None
 
 
 class FunctionFailure(Exception):
-    """A function gave no usable responses."""
+    """A function gave no usable responses, or a design no usable points."""
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A function or table, with the settings that decide its rows."""
+    """A function or table, with the settings that decide its rows.
+
+    A table has no `design`. Instance 0 is the function itself.
+    """
 
     fingerprint: str
     label: str = field(compare=False)
@@ -92,24 +51,39 @@ class Problem:
     seed: int = field(compare=False)
     noise: float = field(compare=False)
     test_size: int = field(compare=False)
+    design: Recipe | None = field(compare=False)
+    instance: int = field(compare=False)
 
     @property
     def pooled(self) -> bool:
         """Whether its trials are independent draws. A fixed table has one trial for each size."""
         return not isinstance(self.source, FixedTable)
 
-    def seed_for(self, *names: str | int) -> int:
-        """Return the seed of one purpose in one trial."""
-        return seed_from(self.seed, self.label, *names)
+    @property
+    def categories(self) -> list[int]:
+        """The positions of the inputs that are categories."""
+        if isinstance(self.source, Recipe):
+            kinds = _kinds(self.source.prototype())
+            return [column for column, kind in enumerate(kinds) if kind == "category"]
+        return list(getattr(self.source, "categorical", ()))
 
-    def split(self, size: int, repeat: int) -> Split:
+    def seed_for(self, purpose: str, rows: int, repeat: int) -> int:
+        """Return the seed of one purpose in one trial, whatever its design and noise level."""
+        size = f"{rows} rows" if rows % self.dimension else rows // self.dimension
+        return self._seed(purpose, size, repeat)
+
+    def _seed(self, *names: str | int) -> int:
+        return seed_from(self.seed, self.label, *names, *[self.instance] * bool(self.instance))
+
+    def split(self, rows: int, repeat: int) -> Split:
         """Return the rows of a trial, with noise on the training responses alone."""
-        exact = self._exact(size * self.dimension, self.seed_for("design", size, repeat))
+        exact = self._exact(rows, self.seed_for("design", rows, repeat))
         if not self.noise:
             return exact
-        rng = np.random.default_rng(self.seed_for("noise", size, repeat))
-        noise = rng.normal(0, self.noise * exact.y_test.std(), len(exact.y))
-        return replace(exact, y=exact.y + noise)
+        seed, deviation = self.seed_for("noise", rows, repeat), self.noise * exact.y_test.std()
+        noise = np.random.default_rng(seed).normal(0, deviation, len(exact.y))
+        truth = exact.truth and replace(exact.truth, seed=seed, deviation=deviation)
+        return replace(exact, y=exact.y + noise, truth=truth)
 
     def _exact(self, rows: int, seed: int) -> Split:
         source = self.source
@@ -118,12 +92,60 @@ class Problem:
             return Split(X, y, source.X_test, source.y_test, source.bounds)
         if isinstance(source, RowPool):
             return _drawn(source, rows, seed)
-        test = _test_set(source, self.test_size, self.seed_for("test"))
+        variant = self._seed("instance") if self.instance else None
+        test = _test_set(source, variant, self.test_size, self._seed("test"))
         if isinstance(test, str):
             raise FunctionFailure(test)
-        bounds = np.array(source.prototype().bounds, dtype=float)
-        X = latin_hypercube(bounds, rows, seed)
-        return Split(X, _responses(source, X, seed), *test, bounds)
+        function = _function(source, variant)
+        X = points(self.design.prototype() if self.design else None, function, rows, seed)
+        bounds = np.array(function.bounds, dtype=float)
+        return Split(X, _responses(function, X, seed), *test, bounds, truth=Truth(function, seed))
+
+
+@dataclass(frozen=True)
+class Truth:
+    """A function's responses with normal noise of this `deviation`.
+
+    The noise is seeded by each point, so that every candidate meets the same, in any order.
+    """
+
+    function: Any
+    seed: int
+    deviation: float = 0.0
+
+    def __call__(self, X: ArrayLike) -> Array:
+        """Return the responses, with integers and categories taken at their nearest value."""
+        X = np.array(X, dtype=float)
+        low, high = np.array(self.function.bounds, dtype=float).T
+        is_continuous = np.array(_kinds(self.function)) == "continuous"
+        X = np.where(is_continuous, X, X.round().clip(low, high))
+        y = _responses(self.function, X, self.seed)
+        if not self.deviation:
+            return y
+        seeds = (seed_from(self.seed, row.tobytes().hex()) for row in X)
+        return y + [np.random.default_rng(seed).normal(0, self.deviation) for seed in seeds]
+
+
+def points(design: Any, function: Any, rows: int, seed: int) -> Array:
+    """Return the design's points in the function's inputs, or raise `FunctionFailure`."""
+    space = Space.from_bounds(function.bounds, _kinds(function))
+    is_mixed = set(_kinds(function)) != {"continuous"}
+    box = np.array([(0.0, 1.0)] * len(space.inputs)) if is_mixed else space.bounds
+    try:
+        with global_seed(seed):
+            X = np.array(design(box.copy(), rows, seed), dtype=float)
+    except FAILURES as error:
+        raise FunctionFailure(f"the design raised {reason(error)}") from error
+    if X.shape[1:] != (len(box),) or not 2 <= len(X) <= rows:
+        raise FunctionFailure(f"the design gave shape {X.shape}, not up to {(rows, len(box))}")
+    slack = 1e-9 * np.ptp(box, axis=1)
+    if not ((box[:, 0] - slack <= X) & (box[:, 1] + slack >= X)).all():
+        raise FunctionFailure("the design gave points outside the bounds")
+    return space.from_unit(X.clip(0, 1)) if is_mixed else X
+
+
+def _kinds(function: Any) -> tuple:
+    return tuple(getattr(function, "kinds", ())) or ("continuous",) * len(function.bounds)
 
 
 def _drawn(pool: RowPool, rows: int, seed: int) -> Split:
@@ -140,19 +162,27 @@ def _drawn(pool: RowPool, rows: int, seed: int) -> Split:
 
 
 @lru_cache(maxsize=8)
-def _test_set(function: Recipe, rows: int, seed: int) -> tuple[Array, Array] | str:
+def _function(recipe: Recipe, variant: int | None) -> Any:
+    return recipe.prototype() if variant is None else instance(recipe.prototype(), variant)
+
+
+@lru_cache(maxsize=8)
+def _test_set(
+    recipe: Recipe, variant: int | None, rows: int, seed: int
+) -> tuple[Array, Array] | str:
     """Return the test rows, or why there are none: a slow function should not fail twice."""
-    X = latin_hypercube(function.prototype().bounds, rows, seed)
+    function = _function(recipe, variant)
     try:
+        X = points(latin_hypercube, function, rows, seed)
         return X, _responses(function, X, seed)
     except FunctionFailure as failure:
         return str(failure)
 
 
-def _responses(function: Recipe, X: Array, seed: int) -> Array:
+def _responses(function: Any, X: Array, seed: int) -> Array:
     try:
         with global_seed(seed):
-            y = np.array(function.prototype()(X.copy()), dtype=float)
+            y = np.array(function(X.copy()), dtype=float)
     except FAILURES as error:
         raise FunctionFailure(f"the function raised {reason(error)}") from error
     if y.shape not in ((len(X),), (len(X), 1)):

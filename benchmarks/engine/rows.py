@@ -6,32 +6,30 @@ from typing import NamedTuple
 
 
 class TrialKey(NamedTuple):
-    """Which trial a row belongs to."""
+    """Which trial a row belongs to. `function` is the fingerprint of a problem."""
 
     function: str
-    size: int
+    rows: int
     repeat: int
 
 
 class FitRow(NamedTuple):
-    """How a model did on a trial's test set."""
+    """How a model did on a trial's test set: our measures by name, and others by fingerprint."""
 
     trial: TrialKey
     surrogate: str
-    test_r2: float = nan
-    test_rmse: float = nan
-    coverage: float = nan
-    seconds: float = nan
+    measures: dict[str, float]
     failure: str = ""
 
 
 class ScoreRow(NamedTuple):
-    """What a method made of a candidate, from a trial's training rows."""
+    """What a method made of a candidate, from a trial's training rows and any `extra_runs`."""
 
     trial: TrialKey
     surrogate: str
     method: str
     score: float = nan
+    extra_runs: int = 0
     seconds: float = nan
     failure: str = ""
 

@@ -2,39 +2,21 @@
 
 import json
 import sqlite3
-from math import nan
+from math import isfinite, nan
 from typing import Any
 from uuid import uuid4
 
-from benchmarks.engine.folder import APPLICATION_ID, FORMAT_VERSION, is_empty
+from benchmarks.engine import schema
+from benchmarks.engine.folder import is_empty
 from benchmarks.engine.plan import StudyPlan, library_versions
-from benchmarks.engine.rows import Rows, TrialKey
+from benchmarks.engine.problems import TABLE
+from benchmarks.engine.rows import FitRow, Rows, TrialKey
+from benchmarks.metrics import MEASURES
 from surrokit.pool import DIED, LATE
 from surrokit.recipes.entry import Entry
 
-_SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE studies (id INTEGER PRIMARY KEY, settings TEXT NOT NULL, versions TEXT NOT NULL);
-CREATE TABLE entries (
-    study INTEGER, kind TEXT, position INTEGER, label TEXT NOT NULL, fingerprint TEXT NOT NULL,
-    dimension INTEGER, pooled INTEGER,
-    PRIMARY KEY (study, kind, position)
-) WITHOUT ROWID;
-CREATE TABLE fits (
-    function TEXT, size INTEGER, repeat INTEGER, surrogate TEXT,
-    test_r2 REAL, test_rmse REAL, coverage REAL, seconds REAL, failure TEXT NOT NULL,
-    PRIMARY KEY (function, size, repeat, surrogate)
-) WITHOUT ROWID;
-CREATE TABLE scores (
-    function TEXT, size INTEGER, repeat INTEGER, surrogate TEXT, method TEXT,
-    score REAL, seconds REAL, failure TEXT NOT NULL,
-    PRIMARY KEY (function, size, repeat, surrogate, method)
-) WITHOUT ROWID;
-COMMIT;
-"""
-_OF_TRIAL = "WHERE function = ? AND size = ? AND repeat = ?"
+_COLUMNS = ("samples", *MEASURES)
+_OF_TRIAL = "WHERE function = ? AND rows = ? AND repeat = ?"
 
 
 class Store:
@@ -43,57 +25,66 @@ class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         if is_empty(connection):
-            connection.executescript(_SCHEMA)
+            schema.create(connection)
+        elif schema.is_format_1(connection):
+            schema.upgrade(connection)
 
     def begin(self, plan: StudyPlan) -> None:
         """Record the study. Reports show the last one recorded."""
         settings = json.dumps(vars(plan.study), default=_plain)
         entries: list[tuple] = [
-            ("function", position, p.label, p.fingerprint, p.dimension, p.pooled)
+            (
+                *("function", position, p.label, p.fingerprint, p.dimension, p.pooled),
+                *(p.design.label if p.design else TABLE, p.noise, p.instance),
+            )
             for position, p in enumerate(plan.problems)
         ]
-        for recipes in (plan.surrogates + plan.delivered, plan.methods):
+        for recipes in (plan.surrogates + plan.delivered, plan.methods, plan.metrics):
             entries += [
-                (recipe.kind, position, recipe.label, recipe.fingerprint, None, None)
+                (recipe.kind, position, recipe.label, recipe.fingerprint, *[None] * 5)
                 for position, recipe in enumerate(recipes)
             ]
         with self._db:
-            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             study = self._db.execute(
                 "INSERT INTO studies VALUES (NULL, ?, ?)",
                 (settings, json.dumps(library_versions())),
             ).lastrowid
             self._db.executemany(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [(study, *entry) for entry in entries],
             )
 
     def changed_labels(self) -> list[str]:
         """Return the labels that the last study shares with the one before, but not the rows."""
         query = """
-            SELECT new.label FROM entries new JOIN entries old USING (kind, label)
+            SELECT DISTINCT new.label FROM entries new JOIN entries old USING (kind, label)
             WHERE new.study = (SELECT max(id) FROM studies) AND old.study = new.study - 1
+            AND (new.design, new.noise, new.instance) IS (old.design, old.noise, old.instance)
             AND new.fingerprint != old.fingerprint ORDER BY kind, new.position
         """
         return [label for (label,) in self._db.execute(query)]
 
-    def held(self, trial: TrialKey) -> tuple[set[str], set[tuple[str, str]]]:
-        """Return the surrogates, and the pairs of surrogate and method, that a trial has."""
-        fitted = self._db.execute(f"SELECT surrogate FROM fits {_OF_TRIAL}", trial)
+    def held(self, trial: TrialKey, metrics: set[str]) -> tuple[set[str], set[tuple[str, str]]]:
+        """Return the surrogates, and the pairs of surrogate and method, that a trial has.
+
+        A fit that lacks one of the `metrics` is not counted.
+        """
+        fits = self._db.execute(f"SELECT surrogate, failure, metrics FROM fits {_OF_TRIAL}", trial)
+        fitted = {name for name, failed, known in fits if failed or metrics <= {*json.loads(known)}}
         scored = self._db.execute(f"SELECT surrogate, method FROM scores {_OF_TRIAL}", trial)
-        return {surrogate for (surrogate,) in fitted}, set(scored)
+        return fitted, set(scored)
 
     def cheapest_row(
         self, function: str, surrogate: str, method: str | None
     ) -> tuple[int, int, float] | None:
-        """Return a row's size, repeat, and RMSE or score. A failure is the last resort."""
-        rows = (
+        """Return a row's rows, repeat, and RMSE or score. A failure is the last resort."""
+        source = (
             "score FROM scores WHERE method = :method" if method else "test_rmse FROM fits WHERE 1"
         )
         query = f"""
-            SELECT size, repeat, {rows} AND function = :function AND surrogate = :surrogate
+            SELECT rows, repeat, {source} AND function = :function AND surrogate = :surrogate
             AND failure != '{DIED}' AND failure NOT LIKE '{LATE}%'
-            ORDER BY failure != '', size, repeat LIMIT 1
+            ORDER BY failure != '', rows, repeat LIMIT 1
         """
         keys = {"function": function, "surrogate": surrogate, "method": method}
         row = self._db.execute(query, keys).fetchone()
@@ -113,18 +104,23 @@ class Store:
 
     def add(self, rows: Rows) -> None:
         """Store the rows in one transaction."""
-        fits, scores = (
-            [(*row.trial, *row[1:]) for row in some] for some in (rows.fits, rows.scores)
-        )
+        fits, scores = map(_flat, rows.fits), [(*row.trial, *row[1:]) for row in rows.scores]
+        slots = ", ".join("?" * (len(_COLUMNS) + 6))
         with self._db:
-            self._db.executemany("INSERT INTO fits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", fits)
-            self._db.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", scores)
+            self._db.executemany(f"INSERT OR REPLACE INTO fits VALUES ({slots})", fits)
+            self._db.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", scores)
 
     def forget_failures(self) -> None:
         """Delete the rows that record a failure, so that they are computed again."""
         with self._db:
             self._db.execute("DELETE FROM fits WHERE failure != ''")
             self._db.execute("DELETE FROM scores WHERE failure != ''")
+
+
+def _flat(row: FitRow) -> tuple:
+    own = {k: v if isfinite(v) else None for k, v in row.measures.items() if k not in _COLUMNS}
+    ours = map(row.measures.get, _COLUMNS)
+    return (*row.trial, row.surrogate, *ours, json.dumps(own), row.failure)
 
 
 def _plain(value: Any) -> Any:

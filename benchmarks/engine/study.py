@@ -4,6 +4,8 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import product
+from math import prod
 from pathlib import Path
 from pprint import pformat
 from typing import Annotated, Any
@@ -16,11 +18,17 @@ from surrokit.recipes.catalog import PAPER_MODELS
 from surrokit.recipes.entry import Entry, entries_of
 
 MAX_FILE_BYTES = 1_000_000
+MAX_GRID = 1000
+ENTRY_KEYS = ("functions", "designs", "surrogates", "delivered", "methods", "metrics")
 
 
 @dataclass(frozen=True)
 class Study:
-    """The settings of a study. `docs/studies.md` describes each one."""
+    """The settings of a study. `docs/studies.md` describes each one.
+
+    `sizes` counts rows for each input if `per_input`, and otherwise rows. Planning fills in
+    `declined`, with the positions of a problem, its rows, the position of a model, and the reason.
+    """
 
     name: str
     title: str
@@ -30,7 +38,13 @@ class Study:
     claims: bool = False
     text: str = ""
     lineups: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    noise: float = 0.0
+    per_input: bool = True
+    noise: tuple[float, ...] = (0.0,)
+    instances: int = 0
+    tolerance: float = 0.001
+    baseline: str = ""
+    max_rows: dict[str, int] = field(default_factory=dict)
+    declined: tuple[tuple[int, int, int, str], ...] = ()
     test_size: int = 2000
     timeout: float = 3600.0
     source: str = ""  # its file, as seen from the run folder
@@ -38,6 +52,12 @@ class Study:
     surrogates: tuple[Entry, ...] = ()
     delivered: tuple[Entry, ...] = ()
     methods: tuple[Entry, ...] = ()
+    designs: tuple[Entry, ...] = (Entry("lhs", "lhs"),)
+    metrics: tuple[Entry, ...] = ()
+
+    def row_counts(self, dimension: int) -> list[int]:
+        """Return the training rows at each size, for a function with this many inputs."""
+        return [size * dimension if self.per_input else size for size in self.sizes]
 
     @property
     def remarks(self) -> list[str]:
@@ -52,6 +72,7 @@ class Study:
 
 Whole = Annotated[int, Strict()]
 Number = Annotated[float, Strict(), Field(allow_inf_nan=False)]
+Level = Annotated[Number, Field(ge=0)]
 Entries = list[Any] | dict[str, Any]
 _ENTRIES, _SOME_ENTRIES = "a list of entries", "a list of at least one entry"
 
@@ -65,18 +86,31 @@ class Schema(BaseModel):
     functions: Entries = Field(min_length=1, description=_SOME_ENTRIES)
     surrogates: Entries = Field(PAPER_MODELS, min_length=1, description=_SOME_ENTRIES)
     delivered: Entries = Field([], description=_ENTRIES)
-    methods: Entries = Field(["loo", "moa"], min_length=1, description=_SOME_ENTRIES)
+    methods: Entries = Field(["loo", "moa"], description=_ENTRIES)
+    designs: Entries = Field(["lhs"], min_length=1, description=_SOME_ENTRIES)
+    metrics: Entries = Field([], description=_ENTRIES)
     lineups: dict[str, Annotated[list[str], Field(min_length=1)]] = Field(
         {}, description="a table of lists of labels"
     )
     sizes: tuple[Annotated[Whole, Field(ge=1)], ...] = Field(
         Study.sizes, min_length=1, description="a list of whole numbers from 1 up"
     )
+    rows: tuple[Annotated[Whole, Field(ge=2)], ...] = Field(
+        (), min_length=1, description="a list of whole numbers from 2 up"
+    )
+    max_rows: dict[str, Annotated[Whole, Field(ge=2)]] = Field(
+        {}, description="a table that gives labels whole numbers from 2 up"
+    )
+    instances: Whole = Field(0, ge=0, le=1000, description="a whole number from 0 to 1,000")
     repeats: Whole = Field(
         Study.repeats, ge=1, le=1_000_000, description="from 1 to 1,000,000, and a whole number"
     )
     seed: Whole = Field(Study.seed, ge=0, description="a whole number from 0 up")
-    noise: Number = Field(Study.noise, ge=0, description="a number of at least 0")
+    noise: Level | Annotated[list[Level], Field(min_length=1)] = Field(
+        0.0, description="a number of at least 0, or a list of such"
+    )
+    tolerance: Number = Field(Study.tolerance, gt=0, lt=1, description="between 0 and 1")
+    baseline: str = Field("", description="the label of a model")
     test_size: Whole = Field(
         Study.test_size, ge=2, le=1_000_000, description="from 2 to 1,000,000, and a whole number"
     )
@@ -124,18 +158,31 @@ def _study(name: str, text: str, given: dict[str, Any]) -> Study:
     keys = _checked(given)
     if isinstance(keys["functions"], list):
         keys["functions"] = _with_suites_spelt_out(keys["functions"])
-    for kind in ("functions", "surrogates", "delivered", "methods"):
-        keys[kind] = tuple(entries_of(keys[kind]))
+    for kind in ENTRY_KEYS:
+        keys[kind] = tuple(each for entry in entries_of(keys[kind]) for each in _grid(entry))
+    if rows := keys.pop("rows"):
+        if "sizes" in given:
+            raise InputError("give either rows or sizes, which counts the rows for each input")
+        keys |= {"sizes": rows, "per_input": False}
+    levels = keys["noise"] if isinstance(keys["noise"], list) else [keys["noise"]]
+    keys["noise"] = tuple(map(float, levels))
     keys["lineups"] = _lineups(keys["lineups"], tuple(e.label for e in keys["surrogates"]))
     keys["title"] = keys["title"] or name
     study = Study(name=name, text=text, **keys)
-    _refuse_repeated("sizes", study.sizes)
+    _refuse_repeated("sizes" if study.per_input else "rows", study.sizes)
+    _refuse_repeated("the levels of noise", study.noise)
     for kind, entries in [
         ("functions", study.functions),
         ("surrogates and delivered", study.surrogates + study.delivered),
         ("methods", study.methods),
+        ("designs", study.designs),
+        ("metrics", study.metrics),
     ]:
         _refuse_repeated(f"the labels of {kind}", (entry.label for entry in entries))
+    models = [entry.label for entry in study.surrogates + study.delivered]
+    for key, labels in [("baseline", [study.baseline]), ("max_rows", study.max_rows)]:
+        for label in set(labels) - {*models, ""}:
+            raise unknown(f"model in {key}", label, models)
     if any(entry.label == "all" for entry in study.functions):
         raise InputError("a function cannot be labelled 'all': that marks the pooled rows")
     if any(entry.label.startswith("(") for entry in study.methods):
@@ -154,6 +201,23 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
             raise unknown("key", key, Schema.model_fields) from None
         found = f"not {given[key]!r}" if key in given else "and is missing"
         raise InputError(f"{key} must be {Schema.model_fields[key].description}, {found}") from None
+
+
+def _grid(entry: Entry) -> list[Entry]:
+    """Return an entry for each combination of the values in its `grid`, if it has one."""
+    fixed = dict(entry.parameters)
+    if not isinstance(grid := fixed.pop("grid", None), dict):
+        return [entry]
+    if not all(isinstance(values, list | tuple) and values for values in [*grid.values(), [*grid]]):
+        raise InputError(f"the grid of {entry.label!r} must give each parameter a list of values")
+    if prod(map(len, grid.values())) > MAX_GRID:
+        raise InputError(f"the grid of {entry.label!r} has more than {MAX_GRID:,} combinations")
+    entries = []
+    for values in product(*grid.values()):
+        varied = dict(zip(grid, values, strict=True))
+        label = " ".join([entry.label, *(f"{name}={value}" for name, value in varied.items())])
+        entries.append(Entry(" ".join(label.split()), entry.use, fixed | varied))
+    return entries
 
 
 def _with_suites_spelt_out(items: list[Any]) -> list[Any]:

@@ -1,25 +1,30 @@
 """The few sentences that a report opens with, computed from its rows."""
 
 import numpy as np
-import pandas as pd
 
 from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import FIXED, RANDOM
-from benchmarks.analysis.delivered import overall_ratios
 from benchmarks.analysis.intervals import MIN_DESIGNS
+from benchmarks.analysis.league import League
 from benchmarks.analysis.trials import ALL
 from benchmarks.exhibits import (
     FINE_PERCENT,
     PERCENT,
     POINTS,
-    RATIO,
+    counted,
+    digits,
     interval_of,
+    number,
     with_interval,
 )
 from benchmarks.paper import verdict_text
 from benchmarks.paper.claims import verdicts_on
+from benchmarks.report.model_tables import baseline_name, ratio_format, too_few_cases
+from surrokit.presentation.table import Cell
 
 _NAMED_METHODS = 4  # of more, the answer names the leader and one rival
+_NAMED_MODELS = 4  # after the leader
+_RANK = number(".1f")
 
 
 def answer(results: Results) -> list[str]:
@@ -29,26 +34,29 @@ def answer(results: Results) -> list[str]:
         paragraphs.append(verdict_text.summary(verdicts_on(results)))
     if results.has_rates:
         paragraphs += _best_method(results)
-    if results.ratios is not None:
+    if results.league:
         # A study with delivered models is about them; any other is first about its methods.
-        place = bool(verdicts_on(results)) if results.delivered else len(paragraphs)
-        paragraphs.insert(place, _best_model(results, results.ratios))
+        place = bool(verdicts_on(results)) if results.run.study.delivered else len(paragraphs)
+        paragraphs[place:place] = _best_model(results.league)
     if not any(paragraphs):
-        paragraphs.append("No pooled trial had two tested candidates, so there are no rates.")
+        paragraphs.append("No trial had two tested candidates, so there are no rates or ranks.")
     return [text for text in [*paragraphs, _caveats(results)] if text]
 
 
 def scope_line(results: Results) -> str:
     """Say how large the study is."""
     trials = results.trials
+    axes = {"instance": "instance", "design": "design", "noise": "noise level"}
+    varied = {noun: trials.cells[axis].nunique() for axis, noun in axes.items()}
     counts = {
         "trial": len(trials),
         "function": trials.cells["function"].nunique(),
+        **{noun: count for noun, count in varied.items() if count > 1},
         "size": trials.cells["size"].nunique(),
         "model": len(trials.surrogates),
         "method": len(trials.methods),
     }
-    return ", ".join(_count(count, noun) for noun, count in counts.items())
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
 def _best_method(results: Results) -> list[str]:
@@ -62,7 +70,7 @@ def _best_method(results: Results) -> list[str]:
     others = ", ".join(f"{name} in {PERCENT(rate[name])}%" for name in named[1:])
     found = (
         f"{leader} finds the best of {len(results.lineup)} models in {PERCENT(rate[leader])}% "
-        f"of {_count(overall['trials'].iloc[0], 'trial')}"
+        f"of {counted(overall['trials'].iloc[0], 'trial')}"
         + (f", the most of {len(order)} methods" if len(named) < len(order) else "")
         + (f"; {others}" if others else "")
     )
@@ -94,18 +102,53 @@ def _gap(results: Results, leader: str, rival: str) -> str:
     )
 
 
-def _best_model(results: Results, ratios: pd.DataFrame) -> str:
-    overall = overall_ratios(ratios).dropna(subset="rmse_ratio")
-    if overall.empty:
-        return ""
-    row = overall.iloc[0]
-    cell = with_interval(interval_of(row, "rmse_ratio"), RATIO)
-    among = " of the models that failed least" if overall["trials"].nunique() > 1 else ""
+def _best_model(league: League) -> list[str]:
+    row = league.overall.iloc[0]
+    trials = counted(row["trials"], "trial")
+    if league.overall["mean_rank"].isna().iloc[0]:  # It met no other model.
+        error = with_interval(interval_of(row, "nrmse"), digits(2))
+        return [
+            f"The test RMSE of {row['model']} is {_in_line(error)} of the response's standard "
+            f"deviation, as a geometric mean over {trials}."
+        ]
+    rank = with_interval(interval_of(row, "mean_rank"), _RANK)
+    ratio = with_interval(interval_of(row, "rmse_ratio"), ratio_format)
+    level = league.overall["model"][league.overall["mean_rank"].eq(row["mean_rank"]).cummin()]
+    text = (
+        f"{' and '.join(level)} {'ranks' if len(level) == 1 else 'rank'} first of "
+        f"{len(league.models)} models, with a mean rank of {_in_line(rank)} over {trials}."
+    )
+    if row["model"] != league.study.baseline and np.isfinite(row["rmse_ratio"]):
+        text += (
+            f" The test RMSE of {row['model']} is {_in_line(ratio)} times that of "
+            f"{baseline_name(league)}"
+        )
+        if league.trials.cells["function"].nunique() > 1:
+            text += f", and at worst {ratio_format(row['worst_ratio'])}, on {row['worst_function']}"
+        text += "."
+    others = league.overall[len(level) :][:_NAMED_MODELS].dropna(subset="mean_rank")
+    places = ", ".join(f"{r.model} ({_RANK(r.mean_rank)})" for r in others.itertuples())
+    follow = f"Next in mean rank: {places}. " if places else ""
+    return [text, f"{follow}{_lead(league, row['model'])} Brackets hold 95% intervals."]
+
+
+def _in_line(cell: Cell) -> str:
+    return f"{cell.text} {cell.detail}".rstrip()
+
+
+def _lead(league: League, leader: str) -> str:
+    if shortfall := too_few_cases(league):
+        return shortfall
+    pairs = league.pairs[league.pairs["model"] == leader]
+    near = pairs.loc[~(pairs["differs"] & (pairs["rmse_ratio"] < 1)), "against"]
+    cases = counted(pairs["cases"].max(), league.cases[0])
+    if near.empty:
+        return f"Over {cases}, {leader} beats every other model by more than chance explains."
+    if len(near) == len(pairs):
+        return f"Over {cases}, the lead of {leader} over each other model may be chance."
     return (
-        f"{row['model']} has the lowest test error{among}: {cell.text} {cell.detail}".rstrip()
-        + f" times the RMSE of the candidate that {results.accuracy.anchors[0]} picks, "
-        f"over {_count(row['trials'], 'trial')}. At worst, on {row['worst_function']}, "
-        f"the ratio is {RATIO(row['worst_ratio'])}."
+        f"Over {cases}, {leader} beats {counted(len(pairs) - len(near), 'model')} by more than "
+        f"chance explains, but not {', '.join(near)}."
     )
 
 
@@ -113,22 +156,24 @@ def _caveats(results: Results) -> str:
     counts = [
         (results.failures["count"].sum(), "failure", "recorded, listed under Failures"),
         (
-            len(results.trials) - len(results.accuracy.trials),
+            (len(results.trials) - len(results.accuracy.trials)) * bool(results.trials.methods),
             "trial",
             "left out of the rates, with fewer than two tested candidates",
         ),
     ]
-    sentences = [f"{_count(count, noun)} {fate}." for count, noun, fate in counts if count]
+    sentences = [f"{counted(count, noun)} {fate}." for count, noun, fate in counts if count]
+    declined = zip(results.trials.surrogates, results.trials.declined.sum(axis=0), strict=True)
+    sentences += [
+        f"{model} declined the size of {counted(count, 'trial')}, and is rated on the others."
+        for model, count in declined
+        if count
+    ]
     trials = results.accuracy.trials
     sentences += [
-        f"{method} scored no candidate in {_count(count, 'trial')}, and is rated there as random."
+        f"{method} scored no candidate in {counted(count, 'trial')}, and is rated there as random."
         for method, count in zip(trials.methods, np.isnan(trials.scores).all(1).sum(0), strict=True)
         if count
     ]
     if results.is_partial:
         sentences.append("The study is unfinished: run it again to resume.")
     return " ".join([*sentences, *results.run.study.remarks])
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -11,7 +11,7 @@ from benchmarks.engine.run import Run
 from benchmarks.exhibits import FigureExhibit, TableExhibit
 from benchmarks.paper.claims import verdicts_on
 from benchmarks.paper.verdict_text import verdict_table
-from benchmarks.report import model_tables, rate_tables, score_tables
+from benchmarks.report import failure_table, model_tables, rate_tables, score_tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,20 +40,19 @@ def table_exhibits(results: Results) -> list[TableExhibit]:
         found += [score_tables.averaged(results, end) for end in _ENDS]
     if len(results.by_lineup) > 1:
         found += rate_tables.lineups(results)
-    if results.ratios is not None:
-        found.append(model_tables.delivered(results, results.ratios))
-        found.append(model_tables.delivered_by_function(results, results.ratios))
-    if not results.averages["pooled"].all():
+    if results.league:
+        found += model_tables.exhibits(results.league)
+    if results.has_fixed_tables:
         found.append(score_tables.fixed_tables(results))
     if len(results.failures):
-        found.append(model_tables.failures(results))
+        found.append(failure_table.failures(results))
     return found
 
 
 def figure_exhibits(results: Results) -> list[FigureExhibit]:
     """Draw the study's figures."""
     # Imported here so that tables and the terminal summary do not wait for matplotlib.
-    from benchmarks.report import heat_maps, plots
+    from benchmarks.report import error_plots, heat_maps, league_plots, plots
 
     cells = results.trials.cells.iloc[results.accuracy.pooled_cells]
     found = []
@@ -63,8 +62,8 @@ def figure_exhibits(results: Results) -> list[FigureExhibit]:
         found.append(plots.rate_by_size(results))
     if _has_averages(results):
         found += heat_maps.ranks(results)
-    if results.ratios is not None:
-        found.append(plots.delivered(results, results.ratios))
+    if results.league:
+        found += league_plots.exhibits(results.league) + error_plots.exhibits(results.league)
     if results.run.study.claims:
         from benchmarks.paper import illustrations  # loads the models too
 

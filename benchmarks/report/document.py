@@ -18,7 +18,11 @@ _SECTIONS = {
         "figures/accuracy_heat_map",
     ],
     "Beyond hit rates": ["tables/measures", "tables/differences", "tables/picks"],
-    "Test errors": ["figures/delivered", "tables/delivered*"],
+    "League": ["tables/league", "figures/league", "figures/performance_profile"],
+    "Chance or not": ["figures/critical_difference", "tables/pairwise"],
+    "Error against rows": ["figures/error_by_rows*", "tables/ratios_by_setting"],
+    "Time and uncertainty": ["figures/error_by_time", "figures/calibration", "tables/errors"],
+    "By function": ["tables/ratios_by_function", "tables/errors_by_function"],
     "Other lineups": ["tables/lineup*"],
     "Averaged scores": ["figures/ranks_*", "tables/averaged_*"],
     "Single trials": ["tables/fixed_tables"],
@@ -32,7 +36,7 @@ def report_page(results: Results, blocks: Mapping[str, Block]) -> str:
     run, sections = results.run, []
     if verdicts_on(results):
         sections.append(verdict_text.section(verdicts_on(results)))
-    for heading in dict.fromkeys(["Test errors", *_SECTIONS] if results.delivered else _SECTIONS):
+    for heading in dict.fromkeys(["League", *_SECTIONS] if run.study.delivered else _SECTIONS):
         paths = [
             path for pattern in _SECTIONS[heading] for path in blocks if fnmatchcase(path, pattern)
         ]

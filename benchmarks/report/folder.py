@@ -21,13 +21,14 @@ _DIGITS = 10
 
 
 def write_report(run: Run, folder: str | os.PathLike[str], *, summary: bool = False) -> None:
-    """Write trials.csv, accuracy.csv, tables/, figures/ and report.html into `folder`.
+    """Write fits.csv, trials.csv, accuracy.csv, tables/, figures/ and report.html to `folder`.
 
     Tables and figures of an earlier report that no longer apply are removed. Other files stay.
     With `summary`, end as the commands do: `print_summary`, and where the page is.
     """
     folder, results = Path(folder), Results(run)
     folder.mkdir(parents=True, exist_ok=True)
+    write_csv(folder / "fits.csv", results.fit_rows(), _DIGITS)
     write_csv(folder / "trials.csv", results.trial_rows())
     write_csv(folder / "accuracy.csv", results.accuracy.rates, _DIGITS)
     files, blocks = _render(results)

@@ -30,7 +30,7 @@ def accuracy(results: Results) -> FigureExhibit:
     """Both rates for each function and method, and for each size if there is room."""
     rates, methods = results.accuracy.rates, results.trials.methods
     cells = results.trials.cells.iloc[results.accuracy.pooled_cells]
-    functions = list(cells["function"].unique())
+    functions = list(cells["problem"].unique())
     sizes = [f"{size:g}" for size in sorted(cells["size"].unique())]
     by_size = len(sizes) > 1 and len(sizes) * len(methods) <= _MAX_COLUMNS
     columns = [(method, size) for method in methods for size in (sizes if by_size else [ALL])]
@@ -39,7 +39,9 @@ def accuracy(results: Results) -> FigureExhibit:
         grid = rates.pivot(index="function", columns=["method", "size"], values=f"{end}_rate")
         grid = grid.reindex(index=[*functions, ALL][: len(functions) + (len(functions) > 1)])
         grid = grid.reindex(columns=columns)
-        grid.columns = [f"{m} {size_label(s)}" if by_size else m for m, s in columns]
+        grid.columns = [
+            f"{m} {size_label(s, results.run.study)}" if by_size else m for m, s in columns
+        ]
         panels[f"Finds the {end}"] = 100 * grid
     figure = _heat_maps(panels, "Blues", 100, number(".0f"), "% of trials")
     if by_size:
@@ -64,11 +66,11 @@ def ranks(results: Results) -> list[FigureExhibit]:
         figure = _heat_maps(panels, "Blues_r", 1, RATIO, "0 best, 1 worst")
         for axes, name in zip(figure.axes, criteria, strict=False):
             _outline(axes, _grid(rows, name, "best").to_numpy(dtype=bool))
-        title = f"Averaged model ranks at {size:g}n"
+        title = f"Averaged model ranks at {size_label(size, results.run.study)}"
         paper = results.run.study.claims and size in _PAPER_FIGURES
         exhibits.append(
             FigureExhibit(
-                f"ranks_{size:g}n",
+                f"ranks_{size_label(size, results.run.study).replace(' ', '_')}",
                 in_paper(title, _PAPER_FIGURES.get(size, ""), paper),
                 "Test R² and each score, averaged over designs and then scaled from 0 for the "
                 "best model, which is outlined, to 1 for the worst. A good method's panel looks "

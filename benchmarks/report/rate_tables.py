@@ -16,6 +16,7 @@ from benchmarks.exhibits import (
     TableExhibit,
     baseline_note,
     in_paper,
+    interval_note,
     interval_of,
     size_label,
     with_interval,
@@ -29,17 +30,13 @@ _DIFFERENCES: dict[str, tuple[str, Format, float]] = {  # heading, format, value
     "loss_ratio": ("Loss ratio", RATIO, 1),
     "loss_difference": ("Loss difference", POINTS, 0),
 }
-_DIFFERENCE_NOTE = (
-    "Differences are in percentage points, with 95% intervals from a bootstrap of paired trials. "
-    f"Bold: the interval excludes equality, on {MIN_DESIGNS} or more designs a cell."
-)
 
 
 def rates(results: Results, end: str, max_rows: int = 80) -> TableExhibit:
     """How often the "best" or "worst" is found. Past `max_rows`, only pooled rows are shown."""
     accuracy, column = results.accuracy, f"{end}_rate"
     methods = accuracy.trials.methods
-    functions = accuracy.trials.cells["function"].iloc[accuracy.pooled_cells].unique()
+    functions = accuracy.trials.cells["problem"].iloc[accuracy.pooled_cells].unique()
     data = accuracy.rates.loc[
         accuracy.rates["function"].isin([*functions, ALL]),
         ["function", "size", "method", "trials", column, f"{column}_low", f"{column}_high"],
@@ -54,12 +51,13 @@ def rates(results: Results, end: str, max_rows: int = 80) -> TableExhibit:
             label = function if name == methods[0] else ""
             rows.append([label, name, *(_rate(block, s, name, column, methods) for s in sizes)])
     title = f"How often the {end} model is found, %"
-    note = f"With 95% Wilson intervals; the leading method is in bold. {baseline_note(data.method)}"
+    note = f"The leading method is in bold. {interval_note(results.run.study)} "
+    note += baseline_note(data.method)
     if len(functions) > 1 and not by_function:
         note += " accuracy.csv has each function."
     table = TextTable(
         in_paper(title, "table 6" if end == "best" else "table 7", results.run.study.claims),
-        ["Function", "Method", *map(size_label, sizes)],
+        ["Function", "Method", *(size_label(size, results.run.study) for size in sizes)],
         rows,
         note,
         labels=2,
@@ -115,15 +113,23 @@ def differences(results: Results, by_size: bool = True) -> TableExhibit:
     rows: list[list[Cell | str]] = [
         [
             f"{row['method']} vs {row['against']}"
-            + ("" if row["size"] == ALL else f", {size_label(row['size'])}"),
+            + ("" if row["size"] == ALL else f", {size_label(row['size'], results.run.study)}"),
             *_difference_cells(results, row),
         ]
         for _, pair in shown.groupby(["against", "method"], sort=False)
         for _, row in pair.iterrows()
     ]
     header = ["Comparison", *(heading for heading, _, _ in _DIFFERENCES.values())]
-    table = TextTable("Paired differences between methods", header, rows, _DIFFERENCE_NOTE)
+    table = TextTable("Paired differences between methods", header, rows, _difference_note(results))
     return TableExhibit("differences", table, data)
+
+
+def _difference_note(results: Results) -> str:
+    return (
+        "Differences are in percentage points, paired by trial. "
+        f"{interval_note(results.run.study)} "
+        f"Bold: the interval excludes equality, with {MIN_DESIGNS} or more designs or functions."
+    )
 
 
 def _difference_cells(results: Results, row: pd.Series) -> list[Cell]:
@@ -179,7 +185,7 @@ def lineups(results: Results) -> list[TableExhibit]:
         f"Paired differences from {anchor} in each lineup",
         ["Lineup", "Method", *(heading for heading, _, _ in _DIFFERENCES.values())],
         [[r["lineup"], r["method"], *_difference_cells(results, r)] for _, r in shown.iterrows()],
-        _DIFFERENCE_NOTE,
+        _difference_note(results),
         labels=2,
     )
     return [

@@ -30,7 +30,7 @@ def averaged(results: Results, end: str) -> TableExhibit:
     title = f"How often averaged scores find the {end} model, %"
     table = TextTable(
         in_paper(title, "table 8" if end == "best" else "table 9", results.run.study.claims),
-        ["Method", *map(size_label, data["size"].unique())],
+        ["Method", *(size_label(size, results.run.study) for size in data["size"].unique())],
         rows,
         "Scores and test R² are first averaged over the designs of each function and size, which "
         "then count as one case. A single design with a huge error can decide such an average.",
@@ -50,7 +50,7 @@ def fixed_tables(results: Results) -> TableExhibit:
         for size, line in block.groupby("size"):
             cells = [Cell(write(r.mean), "", r.best, r.worst) for r in line.itertuples()]
             first, last = (", ".join(line.loc[line[end], "surrogate"]) for end in ("best", "worst"))
-            rows.append([*labels, size_label(f"{size:g}"), first, last, *cells])
+            rows.append([*labels, size_label(size, results.run.study), first, last, *cells])
             labels = [""] * len(labels)
     header = [*(["Function"] if several else []), "Ranked by", "Size", "Best", "Worst"]
     title = f"Test R² and scores on {', '.join(functions)}"

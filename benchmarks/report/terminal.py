@@ -1,7 +1,6 @@
 """The summary that ends a run, for a terminal of 80 columns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import rich.table
 from rich.console import Console, Group
@@ -12,7 +11,7 @@ from benchmarks.engine.run import Run
 from benchmarks.paper import verdict_text
 from benchmarks.paper.claims import verdicts_on
 from benchmarks.paper.verdicts import Status, Verdict
-from benchmarks.report import model_tables, rate_tables, score_tables
+from benchmarks.report import failure_table, model_tables, rate_tables, score_tables
 from benchmarks.report.answer import answer, scope_line
 from surrokit.presentation.table import TextTable, to_terminal
 from surrokit.presentation.text import plain_text
@@ -45,22 +44,16 @@ def _tables(results: Results) -> Iterator[TextTable]:
     if results.has_rates:
         yield rate_tables.rates(results, "best", _MAX_RATE_ROWS).table
         yield rate_tables.rates(results, "worst", _MAX_RATE_ROWS).table
-        yield _without(rate_tables.measures(results).table, 1, 2)  # the rates are just above
-        yield _without(rate_tables.differences(results, by_size=False).table, 4)
+        yield rate_tables.measures(results).table.without(1, 2)  # the rates are just above
+        yield rate_tables.differences(results, by_size=False).table.without(4)
     if len(results.by_lineup) > 1:
         yield rate_tables.lineups(results)[0].table
-    if results.ratios is not None:
-        yield _without(model_tables.delivered(results, results.ratios).table, 3, 5)
-    if not results.averages["pooled"].all():
+    if results.league:
+        yield model_tables.summary(results.league)
+    if results.has_fixed_tables:
         yield score_tables.fixed_tables(results).table
     if len(results.failures):
-        yield model_tables.failures(results).table
-
-
-def _without(table: TextTable, *columns: int) -> TextTable:
-    kept = [column for column in range(len(table.header)) if column not in columns]
-    rows = [[row[column] for column in kept] for row in table.rows]
-    return replace(table, header=[table.header[column] for column in kept], rows=rows)
+        yield failure_table.failures(results).table
 
 
 def _verdicts(verdicts: Sequence[Verdict]) -> Group:

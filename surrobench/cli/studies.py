@@ -14,7 +14,7 @@ Out = Annotated[
 ]
 Repeats = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Designs per function and size.", show_default="the study's"),
+    typer.Option(metavar="N", help="Trials of each problem and size.", show_default="the study's"),
 ]
 Seed = Annotated[
     int | None, typer.Option(metavar="S", help="The root of all seeds.", show_default="the study's")
@@ -76,7 +76,7 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run fol
 
 
 def list_names() -> None:
-    """List the surrogates, methods, functions and studies that can be named."""
+    """List everything that a study can name, and the bundled studies."""
     from benchmarks.listing import sections
 
     for heading, summaries in sections().items():

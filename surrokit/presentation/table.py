@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 from textwrap import fill
 
 import rich.box
@@ -16,6 +17,8 @@ from surrokit.presentation.text import latex_text, markdown_text, plain_text
 _PROSE_LENGTH = 32  # a column with a longer cell is wrapped
 _LINES_PER_PAGE = 40
 _COLUMNS = 80
+# Characters that fit a line of LaTeX: in a longtable's small type, and shrunk as far as is legible.
+_LONG_WIDTH, _SHRUNK_WIDTH = 92, 120
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,12 @@ class TextTable:
     def cells(self) -> list[list[Cell]]:
         """The rows, with every plain string made a cell."""
         return [[Cell(c) if isinstance(c, str) else c for c in row] for row in self.rows]
+
+    def without(self, *columns: int) -> TextTable:
+        """Return the table less the columns at these positions, none of which holds labels."""
+        kept = [column for column in range(len(self.header)) if column not in columns]
+        rows = [[row[column] for column in kept] for row in self.rows]
+        return replace(self, header=[self.header[column] for column in kept], rows=rows)
 
     @property
     def prose_columns(self) -> list[int]:
@@ -107,8 +116,35 @@ def _markdown_cell(cell: Cell) -> str:
 def to_latex(table: TextTable, label: str) -> str:
     """Return a LaTeX table that `\\ref{tab:LABEL}` refers to.
 
-    It needs the packages booktabs and graphicx, and longtable if it may pass a page.
+    It needs the packages booktabs and graphicx, and longtable if it may pass a page. One that is
+    too wide to read is continued in further tables, which repeat its columns of labels.
     """
+    first, *others = _parts(table)
+    continued = (replace(part, title=f"{table.title}, continued", note="") for part in others)
+    return _latex(first, label) + "".join(
+        _latex(part, f"{label}-{number}") for number, part in enumerate(continued, start=2)
+    )
+
+
+def _parts(table: TextTable) -> list[TextTable]:
+    """Deal the columns of numbers evenly to as few tables as fit the page."""
+    columns = zip(map(Cell, table.header), *table.cells, strict=True)
+    widths = [2 + max(len(c.text) + 0.8 * len(c.detail) for c in cells) for cells in columns]
+    labels, numbers = widths[: table.labels], range(table.labels, len(widths))
+    room = (_LONG_WIDTH if _is_long(table) else _SHRUNK_WIDTH) - sum(labels)
+    for count in range(1, len(numbers) + 1):
+        size = ceil(len(numbers) / count)
+        shares = [numbers[start : start + size] for start in range(0, len(numbers), size)]
+        if all(sum(widths[column] for column in share) <= room for share in shares):
+            return [table.without(*{*numbers} - {*share}) for share in shares]
+    return [table]
+
+
+def _is_long(table: TextTable) -> bool:
+    return len(table.rows) * (5 if table.prose_columns else 1) > _LINES_PER_PAGE
+
+
+def _latex(table: TextTable, label: str) -> str:
     prose = table.prose_columns
     wrapped = f"p{{{0.74 / max(2, len(prose)):.2f}\\linewidth}}"
     columns = "".join(
@@ -122,7 +158,7 @@ def to_latex(table: TextTable, label: str) -> str:
         + (r" \tabularnewline\addlinespace[2pt]" if prose else r" \\")
         for row in table.cells
     ]
-    if len(body) * (5 if prose else 1) > _LINES_PER_PAGE:
+    if _is_long(table):
         lines = [
             r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}\setlength{\LTcapwidth}{\linewidth}",
             f"\\begin{{longtable}}{{{columns}}}",

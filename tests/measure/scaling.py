@@ -1,9 +1,12 @@
 """Check that a study's time grows linearly with its trials, and its memory hardly at all.
 
     python tests/measure/scaling.py [TRIALS]
+    python tests/measure/scaling.py --overhead
 
 Runs a cheap study with a tenth of TRIALS (default 100,000) and then with all, each in a new
 process. It times the stages apart, and gives the main process's peak memory after each.
+
+`--overhead` gives the processor time that a run adds to about 400 fits of 50 ms each.
 """
 
 import json
@@ -12,7 +15,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
+
+import numpy as np
+from sklearn.base import BaseEstimator
 
 STUDY = """
 functions = ["branin"]
@@ -49,6 +55,35 @@ def measure(trials):
     return stages
 
 
+class Busy(BaseEstimator):
+    """Takes 50 ms of processor time to fit, and next to none to predict."""
+
+    def __init__(self, number=0):
+        self.number = number
+
+    def fit(self, X, y):
+        end = process_time() + 0.05
+        while process_time() < end:
+            pass
+        return self
+
+    def predict(self, X, return_std=False):
+        return (X[:, 0], np.ones(len(X))) if return_std else X[:, 0]
+
+
+def overhead():
+    from benchmarks import run_study
+
+    for models in (1, 4):
+        surrogates = [Busy(number) for number in range(models)]
+        study = {"functions": ["untuned"], "surrogates": surrogates, "methods": [], "sizes": [10]}
+        with tempfile.TemporaryDirectory() as folder:
+            start = process_time()
+            run = run_study(study, folder, repeats=25 // models, in_process=True, report=False)
+            share = (process_time() - start) / (0.05 * len(run.fits)) - 1
+        print(f"{len(run.fits)} fits, {models} to a trial: {share:.1%} more")
+
+
 def main(trials):
     small, large = (
         json.loads(subprocess.check_output([sys.executable, __file__, "--measure", str(count)]))
@@ -66,5 +101,7 @@ def main(trials):
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--measure"]:
         print(json.dumps(measure(int(sys.argv[2]))))
+    elif sys.argv[1:] == ["--overhead"]:
+        overhead()
     else:
         main(int(sys.argv[1]) if sys.argv[1:] else 100_000)

@@ -72,9 +72,11 @@ def test_a_study_in_which_everything_fails_does_not_succeed(command, tmp_path):
 def test_a_format_1_store_is_carried_on_and_keeps_its_rows(command, tmp_path, no_drawing):
     shutil.copytree(ROOT / "tests/benchmarks/fixtures/format-1", tmp_path / "old")
     stored = len(benchmarks.load_run("old").scores)
+    original = (tmp_path / "old/run.sqlite").read_bytes()
     assert command("run", EXAMPLES / "plug-ins.toml", "--out", "old", "--in-process")[0] == 0
     with closing(sqlite3.connect("old/run.sqlite")) as db:
         assert db.execute("SELECT count(*) FROM scores").fetchone() == (2 * stored,)
+    assert (tmp_path / "old/run.format-1.sqlite").read_bytes() == original
 
 
 def test_check_exits_by_its_findings(command, tmp_path):
@@ -107,7 +109,7 @@ def test_on_a_table_the_reference_follows_the_rows(command, tmp_path, no_drawing
         'surrogates = ["prs"]\nsizes = [5]\nrepeats = 1\nmethods = ["reference",\n'
         '{ use = "reference", label = "data", region = "data" },\n'
         '{ use = "reference", label = "box", region = "box" }]\n'
-        '[[functions]]\nuse = "table"\npath = "band.csv"\ntarget = "y"\ninputs = "rest"'
+        '[[functions]]\nuse = "table"\npath = "band.csv"\ntarget = "y"\ninputs = "a:b"'
     )
     assert command("run", "band.toml", "--in-process")[0] == 0
     default, data, box = benchmarks.load_run("runs/band").scores.score
@@ -116,8 +118,17 @@ def test_on_a_table_the_reference_follows_the_rows(command, tmp_path, no_drawing
 
 def test_report_opens_a_format_1_store_without_its_plug_ins(command, tmp_path):
     shutil.copytree(ROOT / "tests/benchmarks/fixtures/format-1", tmp_path / "old")
+    original = (tmp_path / "old/run.sqlite").read_bytes()
+    (tmp_path / "old/run.sqlite").chmod(0o444)
     assert command("report", "old")[0] == 0
-    trials = pd.read_csv("old/trials.csv")
+    assert (tmp_path / "old/run.sqlite").read_bytes() == original
+    trials, fits = (pd.read_csv(f"old/{name}.csv") for name in ("trials", "fits"))
+    with closing(sqlite3.connect("old/run.sqlite")) as db:
+        stored = db.execute("SELECT size, repeat, score FROM scores").fetchall()
+    found = trials[["size", "repeat", "score"]].to_numpy().tolist()
+    np.testing.assert_allclose(sorted(found), sorted(stored), rtol=1e-12)
+    assert (fits.rows == fits["size"] * fits.dimension).all()
+    np.testing.assert_allclose(fits.nrmse**2, 1 - fits.test_r2, atol=1e-9)
     assert len(trials) == 2 * 2 * 3 * 4 * 2
     assert "shepard" in (tmp_path / "old/report.html").read_text()
 

@@ -31,8 +31,8 @@ def study_file(tmp_path):
     shutil.copy(Path(__file__).with_name("awkward.py"), tmp_path)
 
     def write(**keys):
-        path = tmp_path / "study.toml"
-        path.write_text("".join(f"{key} = {toml(v)}\n" for key, v in (SMALL | keys).items()))
+        path, merged = tmp_path / "study.toml", (SMALL | keys).items()
+        path.write_text("".join(f"{key} = {toml(v)}\n" for key, v in merged if v is not None))
         return path
 
     return write

@@ -50,7 +50,9 @@ def test_a_changed_study_computes_what_is_new_and_equals_a_fresh_run(run, comput
     fresh = run(**keys)
     assert resumed.study == fresh.study
     for first, second in [(resumed.fits, fresh.fits), (resumed.scores, fresh.scores)]:
-        assert_frame_equal(*(f.drop(columns="seconds") for f in (first, second)), check_exact=True)
+        assert_frame_equal(
+            *(f.filter(regex="^(?!.*seconds)") for f in (first, second)), check_exact=True
+        )
     counts(computed)
     run("out")
     assert counts(computed) == (0, 0)

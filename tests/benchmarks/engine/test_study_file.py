@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from benchmarks import InputError, run_study
 from benchmarks.engine.plan import plan_study
 from benchmarks.engine.study import bundled_studies, find_study, read_study
+from surrokit.recipes.catalog import RIVALS
 
 REFUSALS = [
     ({"repeat": 3}, "did you mean 'repeats'"),
@@ -47,6 +49,24 @@ REFUSALS = [
     ({"sizes": [10**12]}, "from 2 to 100,000"),
     ({"sizes": [40_000]}, "'rbf-tps' cannot serve"),
     ({"sizes": [11], "functions": ["rotor-table"]}, "from 2 to 220"),
+    ({"rows": [10]}, "either rows or sizes"),
+    ({"noise": []}, "or a list of such"),
+    ({"noise": [0, 0.0]}, "0.0 appears 2 times"),
+    ({"instances": -1}, "from 0 to 1,000"),
+    ({"tolerance": 0}, "between 0 and 1"),
+    ({"baseline": "pr"}, "did you mean 'prs'"),
+    ({"max_rows": {"pr": 9}}, "did you mean 'prs'"),
+    ({"max_rows": {"prs": 9}}, "'prs' cannot serve: the study limits it to 9 rows"),
+    ({"designs": ["sobel"]}, "did you mean 'sobol'"),
+    ({"designs": ["box-behnken"]}, "too few inputs"),
+    ({"designs": ["composite"], "sizes": [4]}, "it needs 9 rows"),
+    ({"designs": [{"use": "composite", "centers": 2}]}, "did you mean 'centres'"),
+    ({"designs": ["numpy:dot"]}, "the design raised"),
+    ({"metrics": ["crsp"]}, "did you mean 'crps'"),
+    ({"metrics": ["numpy:add"]}, "must map (y, predicted) to a number"),
+    ({"metrics": [{"use": "numpy:dot", "label": "rows"}]}, "another label"),
+    ({"surrogates": [{"use": "prs", "grid": {"degree": 2}}]}, "a list of values"),
+    ({"surrogates": [{"use": "prs", "grid": {"degre": [2]}}]}, "did you mean 'degree'"),
     ({"lineups": {"main": ["prs", "rbf-tp"]}}, "did you mean 'rbf-tps'"),
 ]
 
@@ -79,5 +99,8 @@ def test_suites_are_spelt_out_without_repeats(study_file):
 
 @pytest.mark.parametrize("name", bundled_studies())
 def test_every_bundled_study_resolves(name):
-    plan = plan_study(read_study(find_study(name)), Path())
+    study = read_study(find_study(name))
+    light = tuple(entry for entry in study.surrogates if not entry.use.startswith("rival:"))
+    assert {entry.use for entry in study.surrogates if entry not in light} <= set(RIVALS)
+    plan = plan_study(replace(study, surrogates=light), Path())
     assert plan.trial_count() > 0

@@ -22,7 +22,7 @@ def faulty(fault, **parameters):
 
 def test_stored_rows_equal_the_definitions(run, problem):
     result = run(surrogates=[{"use": "kriging", "random_state": 0}])
-    split = problem().split(5, 1)
+    split = problem().split(10, 1)
     model = Kriging(bounds=split.bounds).fit(split.X, split.y)
     mean, std = model.predict(split.X_test, return_std=True)
     fit = result.fits.iloc[1]
@@ -62,8 +62,8 @@ def test_each_trial_has_its_own_random_state_unless_the_study_fixes_it(run):
 
 def test_noise_is_a_fraction_of_the_deviation_on_training_rows_alone(problem):
     exact, noisy = (
-        problem(test_size=2000).split(900, 0),
-        problem(test_size=2000, noise=0.1).split(900, 0),
+        problem(test_size=2000).split(1800, 0),
+        problem(test_size=2000, noise=0.1).split(1800, 0),
     )
     assert (noisy.y_test == exact.y_test).all()
     assert (noisy.y - exact.y).std() == pytest.approx(0.1 * exact.y_test.std(), rel=0.05)
@@ -76,13 +76,13 @@ def test_a_fixed_table_gives_one_nested_trial_per_size(run, problem):
         [110, 0, False],
         [220, 0, False],
     ]
-    split = problem(functions=["rotor-table"]).split(5, 0)
+    split = problem(functions=["rotor-table"]).split(110, 0)
     np.testing.assert_array_equal(split.X, testfunctions.get("rotor-table").X[:110])
 
 
 def test_a_pool_never_puts_a_group_on_both_sides(problem):
     pool = problem(functions=["awkward.py:pool"])
-    splits = [pool.split(5, repeat) for repeat in range(2)]
+    splits = [pool.split(10, repeat) for repeat in range(2)]
     for split in splits:
         train, test = (
             pool.source.groups[np.isin(pool.source.y, y)] for y in (split.y, split.y_test)

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.engine.run import Run
+from benchmarks.analysis.league import IN_RESPONSE_UNITS
+from benchmarks.engine.run import TRIAL, Run
 from benchmarks.engine.study import Study
+from benchmarks.metrics import COVERAGES, TIMES
 from surrokit.recipes.entry import Entry
 
 FOUR = ("prs", "rbf-mq", "rbf-tps", "kriging")
@@ -31,29 +33,41 @@ def synthetic_run(
         names=["function", "size", "repeat", "surrogate"],
     ).to_frame(index=False)
     fits["dimension"] = np.where(fits["function"].str.endswith("-10"), 10, 2)
-    fits["samples"] = fits["size"] * fits["dimension"]
+    fits["samples"] = fits["rows"] = fits["size"] * fits["dimension"]
     fits["pooled"] = ~fits["function"].str.endswith("-table")
     fits["test_rmse"] = rng.lognormal(-1 - 0.1 * fits["surrogate"].cat.codes, 0.4)
     fits["test_r2"] = 1 - fits["test_rmse"] ** 2
     fits["coverage"] = np.where(fits["surrogate"].isin(["kriging", *delivered]), 0.875, np.nan)
-    fits = fits[fits["pooled"] | (fits["repeat"] == 0)].assign(seconds=0.25, failure="")
+    fits = fits[fits["pooled"] | (fits["repeat"] == 0)].assign(
+        **dict.fromkeys(TIMES, 0.25),
+        **dict.fromkeys(COVERAGES.keys() - {"coverage"}, lambda rows: rows["coverage"]),
+        **dict.fromkeys(["nrmse", *IN_RESPONSE_UNITS], lambda rows: rows["test_rmse"]),
+        design=lambda rows: np.where(rows["pooled"], "lhs", "table"),
+        noise=0.0,
+        instance=0,
+        test_std=1.0,
+        failure="",
+    )
 
     noise = dict.fromkeys(methods, 0.5) | (noise or {})
     scores = fits[fits["surrogate"].isin(surrogates)].merge(
-        pd.DataFrame({"method": _labels(methods), "noise": [noise[m] for m in methods]}),
+        pd.DataFrame({"method": _labels(methods), "blur": [noise[m] for m in methods]}),
         how="cross",
     )
-    scores["score"] = scores["test_rmse"] * rng.lognormal(0, scores["noise"])
-    columns = ["function", "size", "repeat", "surrogate", "method", "score", "seconds", "failure"]
+    scores["score"] = scores["test_rmse"] * rng.lognormal(0, scores["blur"].astype(float))
+    columns = [*TRIAL, "surrogate", "method", "score", "extra_runs", "seconds", "failure"]
     study = Study(
         **{"name": "made-up", "title": "A made-up study", "lineups": {"all": tuple(surrogates)}}
         | settings,
         repeats=repeats,
         sizes=tuple(sizes),
         functions=tuple(Entry(name, name) for name in functions),
+        methods=tuple(Entry(name, name) for name in methods),
         delivered=tuple(Entry(name, name) for name in delivered),
     )
-    return Run(study, {"numpy": "2.0"}, fits.reset_index(drop=True), scores[columns])
+    return Run(
+        study, {"numpy": "2.0"}, fits.reset_index(drop=True), scores.assign(extra_runs=0)[columns]
+    )
 
 
 def _labels(names):

@@ -17,7 +17,7 @@ def test_wilson_agrees_with_scipy(hits, trials):
 @pytest.mark.parametrize("count", [3, 400])
 def test_replicates_have_the_unbiased_variance_of_a_sum(count):
     values = np.random.default_rng(1).normal(size=count)
-    sums = bootstrap_sums(values, np.array([count]))[0]
+    sums = bootstrap_sums(values, seed=0)
     assert sums[0] == pytest.approx(values.sum())
     assert sums[1:].var() == pytest.approx(count * values.var(ddof=1), rel=0.1)
 

@@ -78,7 +78,8 @@ def test_csv_files_lead_with_the_documented_columns(paper, paper_folder):
     assert set(accuracy.query("function == 'all' and size == 'all'")["trials"]) == {36}
 
 
-def test_timings_reach_neither_trials_nor_accuracy(make_run, tmp_path):
+def test_timings_reach_neither_trials_nor_accuracy(make_run, tmp_path, monkeypatch):
+    monkeypatch.setattr("benchmarks.report.folder.figure_exhibits", lambda results: [])
     run = make_run(functions=("a",), sizes=(5,), repeats=1)
     slower = replace(run, fits=run.fits.assign(seconds=9.0), scores=run.scores.assign(seconds=9.0))
     write_report(run, tmp_path / "a")
@@ -96,7 +97,7 @@ def test_redrawing_removes_our_stale_files_alone(make_run, paper_folder, tmp_pat
         manifest.write("../outside\n")
     write_report(make_run(functions=("a",), sizes=(5,), repeats=1), folder)
     assert [path.read_text() for path in theirs] == ["mine"] * 3
-    assert {path.stem for path in folder.glob("figures/*")} == {"delivered", theirs[1].stem}
+    assert [path.name for path in folder.glob("figures/ranks*")] == [theirs[1].name]
     assert not list(folder.glob("tables/verdicts.*"))
 
 
@@ -161,8 +162,8 @@ def test_long_labels_leave_room_for_the_plot(make_run):
 
 def test_one_wild_function_does_not_set_the_scale(make_run):
     run = make_run(functions=tuple("abcdef"), sizes=(5,), repeats=1)
-    run.fits.loc[0, "test_rmse"] = 1e3
-    assert figures(run)["delivered"].axes[0].get_xlim()[1] < 20
+    run.fits.loc[0, "nrmse"] = 1e3
+    assert figures(run)["league"].axes[0].get_xlim()[1] < 20
 
 
 def test_halves_round_alike():
@@ -178,13 +179,15 @@ def test_many_methods_get_a_row_each(make_run):
 
 def test_a_fixed_table_alone_has_scores_but_no_rates(make_run, tmp_path):
     write_report(make_run(functions=("rotor-table",)), tmp_path)
-    assert {path.stem for path in tmp_path.glob("*/*")} == {"fixed_tables"}
+    assert {path.stem for path in tmp_path.glob("*/*")} & {"fixed_tables", "best_rates"} == {
+        "fixed_tables"
+    }
 
 
 @pytest.mark.parametrize("delivered", [(), ("extra",)])
 def test_a_run_in_which_everything_failed_says_so(make_run, tmp_path, capsys, delivered):
     run = make_run(functions=("a", "rotor-table"), repeats=2, delivered=delivered)
-    run.fits[["test_r2", "test_rmse", "failure"]] = np.nan, np.nan, "the solver diverged"
+    run.fits[["test_r2", "nrmse", "failure"]] = np.nan, np.nan, "the solver diverged"
     write_report(run, tmp_path)
     print_summary(run)
     assert "diverged" in capsys.readouterr().out

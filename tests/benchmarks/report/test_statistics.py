@@ -95,58 +95,39 @@ def test_raw_scores_are_averaged_before_they_are_normalised(make_run):
     assert rates.loc["moa", "best_rate"] == 1
 
 
-def test_delivered_models_are_set_against_the_pick_with_a_floor(make_run):
-    run = make_run(delivered=("extra",))
-    extra = run.fits["surrogate"] == "extra"
-    run.fits.loc[extra & (run.fits["function"] == "flat-2"), "test_rmse"] = 1e-6
-    ratios = run.fits.loc[extra, "test_rmse"].to_numpy() / picks(run, "loo")[0]["test_rmse"]
-    row = tables(run)["delivered"].set_index("model").loc["extra"]
-    assert row.rmse_ratio == pytest.approx(gmean(ratios.clip(lower=0.25)))
-    assert row.rmse_ratio_low < row.rmse_ratio < row.rmse_ratio_high
-    assert (row.worst_function, row.coverage, row.fit_seconds) == ("steep-10", 0.875, 0.25)
-    assert row.worst_ratio == pytest.approx(gmean(ratios[18:].clip(lower=0.25)))
-
-
-def test_candidates_are_compared_in_any_study_but_the_papers(make_run):
-    run = make_run(functions=("a", "b", "rotor-table"))
-    mine = run.fits.query("surrogate == 'prs' and pooled")
-    ratios = mine["test_rmse"].to_numpy() / picks(run, "loo")[0]["test_rmse"]
-    row = tables(run)["delivered"].set_index("model").loc["prs"]
-    assert row.rmse_ratio == pytest.approx(gmean(ratios.clip(lower=0.25)))
-    assert row.median_r2 == pytest.approx(mine["test_r2"].median())
-    assert "delivered" not in tables(make_run(claims=True))
-
-
-def test_failing_where_it_is_hard_does_not_put_a_model_first(make_run):
+def test_reasons_that_differ_in_their_numbers_share_a_row(make_run):
     run = make_run(delivered=("shirker",))
-    shirker = run.fits["surrogate"] == "shirker"
-    run.fits.loc[shirker, "test_rmse"] = 1e-6
-    failed = run.fits.index[shirker & (run.fits["function"] == "steep-10")]
-    run.fits.loc[failed, ["test_r2", "test_rmse"]] = np.nan
+    failed = run.fits.query("surrogate == 'shirker' and function == 'steep-10'").index
+    run.fits.loc[failed, ["test_r2", "test_rmse", "nrmse"]] = np.nan
     run.fits.loc[failed, "failure"] = [
         f"-{i}.5e-3 is low (a.py, line {10 + i % 2})" for i in range(18)
     ]
-    found = tables(run)
-    assert found["delivered"]["model"].iloc[-1] == "shirker"
-    assert found["failures"][["failure", "count"]].to_numpy().tolist() == [
+    assert tables(run)["failures"][["failure", "count"]].to_numpy().tolist() == [
         ["-0.5e-3 is low (a.py, line 10)", 9],
         ["-1.5e-3 is low (a.py, line 11)", 9],
     ]
 
 
+def test_pooled_intervals_allow_for_the_functions_except_on_the_papers(make_run):
+    widths = {}
+    for claims in (False, True):
+        run = make_run(functions=tuple("abcdef"), repeats=20, noise={"loo": 0}, claims=claims)
+        run.scores.loc[run.scores["function"] < "d", "score"] *= -1  # always right, or never
+        row = overall(run).loc["loo"]
+        widths[claims] = row.best_rate_high - row.best_rate_low
+    assert widths[True] < 0.11
+    assert widths[False] > 0.55
+
+
 def test_failures_are_counted_once_and_a_lone_candidate_earns_nothing(make_run):
     run = make_run(surrogates=("a", "b"), delivered=("extra",))
     unfit = run.fits["surrogate"].isin(["b", "extra"]) & (run.fits["repeat"] == 0)
-    run.fits.loc[unfit, ["test_r2", "test_rmse", "failure"]] = np.nan, np.nan, "singular"
+    run.fits.loc[unfit, ["test_r2", "nrmse", "failure"]] = np.nan, np.nan, "singular"
     unscored = (run.scores["surrogate"] == "b") & (run.scores["repeat"] <= 1)
     run.scores.loc[unscored & (run.scores["method"] == "moa"), ["score", "failure"]] = np.nan, "NaN"
     found = tables(run)
     assert set(found["measures"]["trials"]) == {30}
-    assert found["delivered"].set_index("model")["trials"].to_dict() == {
-        "a": 36,
-        "b": 30,
-        "extra": 30,
-    }
+    assert found["league"].set_index("model")["failed"].to_dict() == {"a": 0, "b": 6, "extra": 6}
     assert found["failures"][["surrogate", "step", "failure", "count"]].to_numpy().tolist() == [
         ["b", "fit", "singular", 6],
         ["extra", "fit", "singular", 6],
