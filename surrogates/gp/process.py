@@ -62,6 +62,15 @@ class Process:
         wider = replace(basis, points=np.vstack([basis.points, self.encode(X)]))
         return replace(self, informed=replace(self.informed, basis=wider))
 
+    def scaled(self, factor: float) -> Self:
+        """Return the process with its deviations multiplied by `factor`."""
+        variance = self.informed.process_variance * factor**2
+        return replace(self, informed=replace(self.informed, process_variance=variance))
+
+    def surprises(self) -> tuple[Array, Array]:
+        """Return the encoded runs, and each one's leave-one-out residual over its deviation."""
+        return self.expansion.basis.points, self.expansion.standardised_residuals()
+
     def behind(
         self, encode: Map = np.asarray, respond: Map = np.asarray, latent: Map = np.asarray
     ) -> Self:

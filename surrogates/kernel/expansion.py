@@ -135,6 +135,11 @@ class Expansion:
             rows, trend, self.basis.among(points)
         )
 
+    def standardised_residuals(self) -> Array:
+        """Return each row's leave-one-out residual over its deviation, a_i / sqrt(Q_ii variance)."""
+        precisions = np.vecdot(self._system.root, self._system.root) * self.process_variance
+        return self.weights / np.sqrt(np.maximum(precisions, 1e-300))
+
     def predict_with_std(self, points: Array) -> tuple[Array, Array]:
         """Add the standard deviation of a new observation."""
         variance = self.variance(points) + self.process_variance * self.ridge

@@ -10,6 +10,7 @@ run of a batch is chosen as if those before it had come out as predicted.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import erfcx, logsumexp, ndtr
@@ -19,11 +20,18 @@ from surrokit.errors import InputError
 from surrokit.strategies.situation import Situation
 
 STARTS = 5
+# Deviations are sized to cover the truth. With few runs to spend it pays to trust the predictions
+# more than that (De Ath and others, 2021).
+DEVIATION_SHARE = 0.4
 
 
 def expected_improvement(situation: Situation, count: int) -> Array:
     """Return the runs that promise most for the goal."""
-    planned = len(situation.pending)
+    beliefs = {
+        name: replace(belief, processes=[each.scaled(DEVIATION_SHARE) for each in belief.processes])
+        for name, belief in situation.beliefs.items()
+    }
+    situation, planned = replace(situation, beliefs=beliefs), len(situation.pending)
     for _ in range(count):
         leaders = leading_rows(situation)
         row = situation.best_row(_merit(situation, leaders[0]), leaders[:STARTS])

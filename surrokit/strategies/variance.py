@@ -7,6 +7,7 @@ of these, and C then loses that run's part.
 
 import numpy as np
 from scipy.linalg import blas
+from scipy.spatial.distance import cdist
 
 from surrogates.arrays import Array
 from surrogates.gp.process import Process
@@ -14,6 +15,7 @@ from surrokit.strategies.situation import Situation
 
 CLOUD = 700  # rows over which the variance is summed
 FACES = 300  # further candidates, many of them on the ends of the ranges
+CALM = 0.25  # of the usual variance is kept where nearby runs brought no surprise
 
 
 def variance_reduction(situation: Situation, count: int) -> Array:
@@ -47,6 +49,7 @@ def _linearised(processes: list[Process], rows: Array, unit: np.floating) -> tup
         own, mean = process.covariance(rows), process.mean(rows)
         step = np.sqrt(own.diagonal().clip(0)) + 1e-9 * (1 + np.abs(mean))
         slopes = np.sqrt(process.weight) * process.slope(mean, step) / unit
+        slopes *= _roughness(process, rows)
         own *= slopes
         own *= slopes[:, None]
         covariance += own
@@ -57,3 +60,11 @@ def _linearised(processes: list[Process], rows: Array, unit: np.floating) -> tup
     covariance += disagreement.T @ disagreement
     # Rounding must not make a row that is all but known look informative.
     return covariance, noise + 1e-6 * np.abs(covariance.diagonal()).mean() + 1e-30
+
+
+def _roughness(process: Process, rows: Array) -> Array:
+    """Scale the deviation by how much nearby runs surprised the process, which cannot itself."""
+    points, surprises = process.surprises()
+    squares = surprises**2 / max(np.mean(surprises**2), 1e-300)
+    weights = np.maximum(cdist(process.encode(rows), points), 1e-9) ** -4.0
+    return np.sqrt(CALM + weights @ squares / weights.sum(axis=1))

@@ -219,3 +219,14 @@ def test_the_command_takes_its_responses_from_the_goal(tmp_path, capsys, monkeyp
 def test_bad_input_names_its_cause(changes, message):
     with pytest.raises(InputError, match=message):
         suggest(**changes)
+
+
+def test_surprises_are_the_standardised_residuals_of_refitting():
+    model, rows = Kriging("matern52", 0.01, 5.0, bounds=UNIT), np.arange(8)
+    [process] = posterior(model.fit(X[:8], y[:8]))
+    literal = []
+    for row in rows:
+        mean, std = model.fit(X[:8][rows != row], y[:8][rows != row]).predict(X[[row]], True)
+        scale = process.expansion.process_variance / model.solution_.process_variance
+        literal += [*(y[row] - mean) / (std * scale**0.5)]
+    assert_allclose(process.surprises()[1], literal)
