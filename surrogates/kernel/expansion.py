@@ -136,7 +136,7 @@ class Expansion:
         )
 
     def standardised_residuals(self) -> Array:
-        """Return each row's leave-one-out residual over its deviation, a_i / sqrt(Q_ii variance)."""
+        """Return each leave-one-out residual over its deviation, a_i / sqrt(Q_ii variance)."""
         precisions = np.vecdot(self._system.root, self._system.root) * self.process_variance
         return self.weights / np.sqrt(np.maximum(precisions, 1e-300))
 

@@ -65,6 +65,6 @@ def _linearised(processes: list[Process], rows: Array, unit: np.floating) -> tup
 def _roughness(process: Process, rows: Array) -> Array:
     """Scale the deviation by how much nearby runs surprised the process, which cannot itself."""
     points, surprises = process.surprises()
-    squares = surprises**2 / max(np.mean(surprises**2), 1e-300)
+    squares = surprises**2 / (np.mean(surprises**2) or 1.0)
     weights = np.maximum(cdist(process.encode(rows), points), 1e-9) ** -4.0
     return np.sqrt(CALM + weights @ squares / weights.sum(axis=1))

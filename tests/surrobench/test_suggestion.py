@@ -13,7 +13,7 @@ import surrobench
 from surrobench import InputError
 from surrobench.cli import main
 from surrogates import GPAverage, Kriging, LogResponse, Space
-from surrogates.gp.process import posterior
+from surrogates.gp.process import Process, posterior
 from surrokit.strategies import STRATEGIES, Belief, Situation
 from surrokit.strategies.improvement import log_improvement
 
@@ -58,7 +58,8 @@ def test_expecting_a_run_equals_refitting_with_it():
     assert_allclose(ratios**2, before.noise / after.noise)
 
 
-def test_variance_reduction_picks_the_run_that_lowers_the_variance_most():
+def test_variance_reduction_picks_the_run_that_lowers_the_variance_most(monkeypatch):
+    monkeypatch.setattr(Process, "surprises", lambda self: (np.zeros((1, 1)), np.ones(1)))
     x = np.array([[0.0], [0.1], [0.2], [0.9], [1.0]])
     fitted = Kriging("matern52", 0.01, 10.0).fit(x, np.sin(5 * x[:, 0]))
     [process], grid = posterior(fitted), np.linspace(0, 1, 101)[:, None]
