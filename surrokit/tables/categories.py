@@ -27,7 +27,8 @@ def levels_of(table: Table, index: int) -> tuple[str, ...]:
 def positions(table: Table, index: int, levels: Sequence[str]) -> np.ndarray:
     """Each cell's position among `levels`: UNSEEN for another level, nan for a missing one."""
     table.check_calculated(index)
-    shortest, is_coded = table.number_format.shortest, all(map(is_number, levels))
+    shortest = table.number_format.shortest
+    is_coded = all(map(is_number, levels)) or table.is_numeric(index)
     known = {_key(level): position for position, level in enumerate(levels)}
     by_value = {shortest(key): known[key] for key in known} | known
     found: dict[str, float] = {}

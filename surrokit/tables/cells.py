@@ -63,7 +63,7 @@ class Duration(StoredNumber):
 def comment_marker(first_cells: Iterable[str]) -> re.Pattern[str]:
     """What opens a comment. #12 is a run's label, unless other rows start with bare numbers."""
     label = "" if sum(map(is_number, first_cells)) > 1 else r"|#\d+(?:[\s,;|]|$)"
-    return re.compile(rf"\s*(?!{SPREADSHEET_ERROR}{label})(?:#+|%+|//|```|sep=(?=.$))")
+    return re.compile(rf"\s*(?!{SPREADSHEET_ERROR}{label})(?:#+|%+(?![,;])|//|```|sep=(?=.$))")
 
 
 def is_missing(cell: str) -> bool:
@@ -171,7 +171,7 @@ class NumberFormat:
         if not values:
             code = shlex.quote(tidy(cell)[:60])
             raise ValueError(f"is not a number. If it marks a failure, add --missing {code}")
-        if self.mark in values and (self.stated or self.mark in cell):
+        if self.mark in values and (self.stated or self.mark in fold(cell)):
             return values[self.mark]
         if self.stated:
             raise ValueError(f"is not a number with --decimal {self.stated}")

@@ -134,9 +134,10 @@ def _is_run(row: Row, layout: Layout) -> bool:
         is_full = len(row.cells) == layout.fields and 2 * numbers >= layout.fields
         return is_full or not any(map(is_word, row.cells))
     words = [cell for i, cell in enumerate(row.cells) if i in layout.numeric and is_word(cell)]
-    if not words or has_values(row.cells) or layout.words.intersection(row.cells):
+    if not words or has_values(row.cells):
         return True
-    return (numbers > 0 or len(set(words)) == 1 < len(words)) and not all(map(is_unit, words))
+    is_failure = len(set(words)) == 1 < len(words) or not layout.words.isdisjoint(row.cells)
+    return (numbers > 0 or is_failure) and not all(map(is_unit, words))
 
 
 def _header(above: list[Row], layout: Layout) -> Row | None:
@@ -152,8 +153,9 @@ def _header(above: list[Row], layout: Layout) -> Row | None:
         return any(map(is_word, filled)) and not is_title and not is_padded
 
     def merit(row: Row) -> tuple[int, ...]:
-        words = len({tidy(cell) for cell in row.cells if is_word(cell)})
+        words = _count_words(row)
         return (
+            unit_share(row) <= 0.5 or words >= most_words,
             row.line - above.index(row),  # Rises at each blank line: the last paragraph counts.
             layout.width <= len(row.cells) and filled_width(row.cells) <= layout.fields,
             not any(map(is_number, row.cells)) and not has_values(row.cells),
@@ -166,5 +168,12 @@ def _header(above: list[Row], layout: Layout) -> Row | None:
 
     rows = list(filter(could_be, above))
     plain = [row for row in rows if not row.is_comment]
-    is_named = any(unit_share(row) < 1 for row in plain)
-    return max(plain if is_named else rows, key=merit, default=None)
+    rows = plain if any(unit_share(row) < 1 for row in plain) else rows
+    most_words = max(
+        (_count_words(row) for row in rows if len(row.cells) == layout.fields), default=0
+    )
+    return max(rows, key=merit, default=None)
+
+
+def _count_words(row: Row) -> int:
+    return len({tidy(cell) for cell in row.cells if is_word(cell)})

@@ -50,11 +50,12 @@ def test_number_coded_levels(read):
 
 
 def test_a_stray_word_among_numbers_is_no_category(read):
-    table = read(with_factor(["6061", "7075", "316L"] * 3))
+    table = read(with_factor(["6061", "7075", "316L", "NA"] * 3))
     with pytest.raises(InputError, match=r"line 4, column 'alloy': '316L' is not a number"):
         pick_columns(table, "y", "rest")
     runs = pick_columns(table, "y", "rest", categorical="alloy")
     assert runs.levels["alloy"] == ("6061", "7075", "316L")
+    assert runs.columns["alloy"].tolist() == ["6061", "7075", "316L"] * 3
 
 
 @pytest.mark.parametrize(("levels", "rows"), [(51, 510), (19, 20), (5000, 5000)])

@@ -35,6 +35,7 @@ SAME_TABLE = {
     "units": "a,b,c\nmm,kg/m^3,MPa\n" + BODY,
     "bracketed units": "a,b,c\n[mm],[-],[N]\n" + BODY,
     "units with a one": "a,b,c\nmm,1,1\n" + BODY,
+    "units after a blank row": "a,b,c\n\nmm,mm,N\n" + BODY,
     "unusual units": "a,b,c\nknots,cubits,stone\n" + BODY,
     "group names": "inputs,,outputs\n" + PLAIN,
     "excel's separator line": "sep=;\n" + PLAIN.replace(",", ";"),
@@ -275,6 +276,10 @@ def test_a_failed_run_among_categories_is_a_run(read, line):
     rows.insert(line - 1, "Al,wax,failed,lost")
     table = read("\n".join(rows))
     assert (table.lines, table.units) == ((2, 3, 4, 5), ("",) * 4)
+
+
+def test_a_percent_sign_is_a_unit_in_the_first_column_too(read):
+    assert read("a,b,c\n%,mm,N\n" + BODY).units == ("%", "mm", "N")
 
 
 def test_a_point_that_might_separate_thousands_is_mentioned(read):
