@@ -60,8 +60,8 @@ def matching_indices(table: Table, names: Sequence[str], units: Units | None = N
         own, wanted = table.units[index], (units or {}).get(name)
         if own and wanted and _unit_key(own) != _unit_key(wanted):
             raise InputError(
-                f"{table.path}: {name!r} is in {own}, but the model's runs are in {wanted}. "
-                f"Nothing is converted: give the values in {wanted}, and write that as their unit"
+                f"{table.path}: {name!r} is in {own!r}, but the model's runs are in {wanted!r}. "
+                "Convert the values, and correct the row of units"
             )
         indices.append(index)
     return indices

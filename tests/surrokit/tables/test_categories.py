@@ -100,7 +100,7 @@ def test_units_are_kept_and_compared(read):
     assert units == {"a": "in", "y": "MPa"}
     for row in ("", "in,m,MPa\n", "(in),,\n"):
         assert len(matching_runs(read(f"a,b,y\n{row}1,2,3\n"), "ab", "y", units=units).X) == 1
-    with pytest.raises(InputError, match=r"'a' is in cm, but .* in in\b"):
+    with pytest.raises(InputError, match=r"'a' is in 'cm', but .* in 'in'"):
         matching_columns(read("A,b\ncm,cm\n1,2\n"), ["a", "b"], units=units)
-    with pytest.raises(InputError, match=r"'y' is in mPa, but .* in MPa"):
+    with pytest.raises(InputError, match=r"'y' is in 'mPa', but .* in 'MPa'"):
         matching_runs(read("a,y\nin,mPa\n1,2\n"), ["a"], ["y"], units=units)
