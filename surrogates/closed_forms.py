@@ -27,14 +27,15 @@ class Smoother:
 
     `basis` is an orthonormal basis of the unpenalised terms. `root` is R in Q = R R', or None for
     Q = I - basis basis'. `influence(rows, z)` returns, for each pair, the prediction at z, the
-    weight w of that row's response in it, and the variance v of a new observation at z.
+    weight w of that row's response in it, and the variance v of a new observation at z. It is
+    None if rounding would spoil v.
     """
 
     y: Array
     a: Array
     basis: Array
     root: Array | None
-    influence: Callable[[Indices, Array], tuple[Array, Array, Array]]
+    influence: Callable[[Indices, Array], tuple[Array, Array, Array]] | None
 
     def held_out(self, folds: Sequence[Indices]) -> list[Array]:
         """Predict each fold I from the other rows: its residuals solve Q[I, I] e = a[I]."""
@@ -58,6 +59,8 @@ class Smoother:
         response - s(z) + w loo. Conditioning on it gives the result. Without `responses`, each is
         the model's own prediction s(z).
         """
+        if self.influence is None:
+            return np.full(len(rows), np.nan)
         q = self._blocks(rows[:, None])[:, 0, 0]
         loo = self.a[rows] / q
         predicted, w, v = self.influence(rows, points)

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
-_controller = cache(ThreadpoolController)
+
+@cache
+def _libraries() -> list[LibController]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @contextmanager
@@ -16,5 +19,12 @@ def one_thread() -> Iterator[None]:
     numpy and scipy each bring a BLAS. Between many short calls, the idle threads of one spin on
     the cores that the other needs, which makes a fit many times slower.
     """
-    with _controller().limit(limits=1, user_api="blas"):
+    before = [(library, library.get_num_threads()) for library in _libraries()]
+    before = [(library, count) for library, count in before if count != 1]
+    for library, _ in before:
+        library.set_num_threads(1)
+    try:
         yield
+    finally:
+        for library, count in before:
+            library.set_num_threads(count)

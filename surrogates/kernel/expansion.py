@@ -17,6 +17,10 @@ from surrogates.kernel.functions import (
 )
 from surrogates.kernel.system import KernelSystem
 
+# Rounding moves the held-out residuals of an ill-conditioned system as much when it is refitted as
+# in the closed form. Still, on this few rows a refit costs nothing and settles any doubt.
+FEW_ROWS = 50
+
 
 @dataclass(frozen=True)
 class KernelBasis:
@@ -81,7 +85,8 @@ class KernelBasis:
     def smoother(self, y: Array, ridge: float) -> Smoother | None:
         """Return what the closed forms need, or None if they would be inaccurate."""
         system = self.system(ridge)
-        if not system.is_accurate():
+        is_accurate = system.is_accurate()
+        if not is_accurate and len(y) <= FEW_ROWS:
             return None
         weights, coefficients = system.solve(y)
 
@@ -89,7 +94,7 @@ class KernelBasis:
             rows, trend, own = self.rows(points), self.trend(points), self.own(points) + ridge
             return rows @ weights + trend @ coefficients, *system.influence(sites, rows, trend, own)
 
-        return Smoother(y, weights, system.basis, system.root, influence)
+        return Smoother(y, weights, system.basis, system.root, influence if is_accurate else None)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,9 @@ def negative_squared_distances(points: Array) -> Array:
 
 def diagonal(matrices: Array) -> Array:
     """Return a writable view of the diagonals."""
-    return np.einsum("...ii->...i", matrices)
+    view = matrices.diagonal(0, -2, -1)
+    view.flags.writeable = True
+    return view
 
 
 def gaussian(t: Array, where: Mask | bool = True) -> Array:

@@ -1,5 +1,7 @@
 """Every shortcut against the literal definition, written out here with plain fits."""
 
+import warnings
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -105,6 +107,18 @@ def test_leave_pair_out(model, rows, seed):
 def test_closed_forms_fit_nothing(model, method, monkeypatch):
     monkeypatch.delattr(Surrogate, "_fit_each")
     assert method.evaluate(model, *sample(24), UNIT).score > 0
+
+
+@pytest.mark.parametrize("rows", [70, 120])
+def test_a_large_ill_conditioned_system_is_as_near_to_refitting_as_that_is_to_itself(rows):
+    X, y = sample(rows)
+    X, y, model = X[:, :2], y - X[:, 2], RBF(bounds=UNIT[:2])
+    shortcut = model.held_out_predictions(X, y, list(np.arange(rows)[:, None]))
+    with warnings.catch_warnings(action="ignore"):
+        literal = refit_folds(LeaveOneOut(), model, X, y, None)
+        reordered = refit_folds(LeaveOneOut(), model, X[::-1], y[::-1], None)[::-1]
+    assert np.linalg.norm(shortcut - literal) < 10 * np.linalg.norm(reordered - literal)
+    assert np.linalg.norm(shortcut - y) == pytest.approx(np.linalg.norm(literal - y), rel=0.02)
 
 
 def test_an_ill_conditioned_system_is_refitted():
