@@ -15,11 +15,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import erfcx, logsumexp, ndtr
 
-from surrogates.arrays import Array
+from surrogates.arrays import Array, Mask
+from surrogates.sites import nearest_rows
 from surrokit.errors import InputError
 from surrokit.strategies.situation import Situation
 
 STARTS = 5
+BATCH_SPACING = 0.05  # in the unit box: closer runs in one batch would be wasted
 # Deviations are sized to cover the truth. With few runs to spend it pays to trust the predictions
 # more than that (De Ath and others, 2021).
 DEVIATION_SHARE = 0.4
@@ -94,6 +96,16 @@ def _merit(situation: Situation, leader: Array) -> Callable[[Array], Array]:
                 np.log(scale) + np.log(std) + log_improvement(goal.sign * (best - mean) / std)
             )
         total = logsumexp(terms, axis=0) + within_limits(rows) + situation.log_success(rows)
-        return np.where(situation.is_new(rows), total, -np.inf)
+        return np.where(situation.is_new(rows) & _is_apart(situation, rows), total, -np.inf)
 
     return merit
+
+
+def _is_apart(situation: Situation, rows: Array) -> Mask:
+    """Mark the rows that keep their distance from the pending runs, as far as there is room."""
+    allowed = situation.allowed
+    free = sum(each.count == np.inf for each in allowed.inputs) - len(allowed.sums)
+    if not len(situation.pending) or free < 1:
+        return np.ones(len(rows), dtype=bool)
+    spacing = min(BATCH_SPACING, 0.25 * len(situation.pending) ** (-1 / free))
+    return nearest_rows(allowed.to_unit(rows), allowed.to_unit(situation.pending))[0] > spacing

@@ -114,7 +114,7 @@ def test_runs_keep_away_from_failures_and_each_other(way):
     points = suggest(y=np.where(failed, np.nan, y), runs=5, bounds=UNIT, **way).to_numpy()
     assert ((points >= 0) & (points <= 1)).all()
     assert not failed[cdist(points, X).argmin(axis=1)].any()
-    assert pdist(points).min() > 0
+    assert pdist(points).min() > 0.03
 
 
 @every_way
