@@ -1,15 +1,17 @@
 """The first runs to make: a Latin hypercube with balanced levels and uncorrelated inputs."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from surrobench.inputs import check_sums, parse_input, parse_sums
 from surrogates.space import Space
 from surrokit.errors import InputError, unknown
 from surrokit.tables import limits
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ROWS_PER_INPUT = 10
 MAXIMIN_ROWS = 1000  # Comparing designs takes all pairwise distances.
@@ -26,13 +28,26 @@ def design(
     sums: Mapping[Any, float | str] | None = None,
     log: Sequence[str] = (),
     seed: int = 0,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Return `rows` runs, by default ten for each input, rounded to digits that can be typed.
 
     Each of `inputs` is a range `(0.5, 2)`, `(6, 24, "int")` or `(0.01, 10, "log")`, or a list of
     values or of names. `sums` fixes totals, as in `{("a", "b", "c"): 100}`. The ranges
     that are named in `log` are logarithmic too.
     """
+    import pandas as pd  # which the command does without, as it doubles the time
+
+    return pd.DataFrame(design_columns(inputs, rows, sums or {}, log, seed))
+
+
+def design_columns(
+    inputs: Mapping[str, Any],
+    rows: int | None,
+    sums: Mapping[Any, Any],
+    log: Sequence[str],
+    seed: int,
+) -> dict[str, np.ndarray]:
+    """Return the columns of `design`."""
     if not isinstance(inputs, Mapping) or not inputs:
         raise InputError('describe the inputs in a dict, as in {"gap": (0.5, 2)}')
     if stray := next((name for name in log if name not in inputs), None):
@@ -41,7 +56,7 @@ def design(
         parse_input(str(name), given, "log" if name in log else "continuous")
         for name, given in inputs.items()
     )
-    space = Space(parsed, parse_sums(sums or {}, parsed))
+    space = Space(parsed, parse_sums(sums, parsed))
     check_sums(space)
     rows = ROWS_PER_INPUT * len(parsed) if rows is None else rows
     if not 1 <= rows <= min(limits.MAX_ROWS, limits.MAX_CELLS // len(parsed)) or seed < 0:
@@ -53,7 +68,7 @@ def design(
     draws = [_hypercube(space, rows, rng) for _ in range(DRAWS if rows <= MAXIMIN_ROWS else 1)]
     designs = [space.rounded(space.from_unit(U), max(200, 10 * rows)) for U in draws]
     best = max(designs, key=lambda X: _closest_pair(space.embed(X))) if draws[1:] else designs[0]
-    return pd.DataFrame(space.as_columns(best))
+    return space.as_columns(best)
 
 
 def _hypercube(space: Space, rows: int, rng: np.random.Generator) -> np.ndarray:

@@ -31,7 +31,7 @@ def design(
     force: Annotated[bool, typer.Option("--force", help="Replace --out if it exists.")] = False,
 ) -> None:
     """Write the first runs to make, spread evenly over the inputs, as CSV."""
-    import surrobench
+    from surrobench.designing import design_columns
     from surrobench.inputs import assignments
     from surrokit.tables import write_csv
 
@@ -40,4 +40,4 @@ def design(
     given = assignments(inputs)
     logged = [log] if log in given else [name.strip() for name in log.split(",") if name]
     totals = assignments(sums or [], "a,b,c=100")
-    write_csv(out, surrobench.design(given, rows, sums=totals, log=logged, seed=seed))
+    write_csv(out, design_columns(given, rows, totals, logged, seed))

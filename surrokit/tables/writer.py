@@ -2,11 +2,12 @@
 
 import csv
 import io
+import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import orjson
@@ -16,8 +17,7 @@ from surrokit.presentation.text import csv_text
 from surrokit.tables.cells import is_number
 from surrokit.tables.table import Table
 
-if TYPE_CHECKING:
-    import pandas as pd
+CHUNK_ROWS = 10_000
 
 
 @contextmanager
@@ -29,20 +29,23 @@ def standard_output() -> Iterator[TextIO]:
     sys.stdout.flush()
 
 
-def write_csv(path: Path | None, frame: "pd.DataFrame", digits: int | None = None) -> None:
-    """Write a frame without its index: atomically, or to standard output without a path.
+def write_csv(path: Path | None, columns: Mapping[Any, Any], digits: int | None = None) -> None:
+    """Write a frame or a dict of columns: atomically, or to standard output without a path.
 
     Numbers keep every digit unless `digits` limits the significant ones.
     """
-    safe = frame.copy(deep=False)
-    for name in frame.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = frame[name].map(lambda v: csv_text(v) if isinstance(v, str) else v)
+
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return "" if math.isnan(value) else f"{value:.{digits}g}" if digits else repr(value)
+        return csv_text(value) if isinstance(value, str) else "" if value is None else str(value)
+
+    arrays = [np.asarray(values) for _, values in columns.items()]
     with standard_output() if path is None else _text_file(path) as stream:
-        write_header(stream, list(map(str, frame.columns)))
-        number_format = f"%.{digits}g" if digits else None
-        safe.to_csv(
-            stream, header=False, index=False, lineterminator="\n", float_format=number_format
-        )
+        write_header(stream, [str(name) for name in columns])
+        for start in range(0, len(arrays[0]) if arrays else 0, CHUNK_ROWS):
+            parts = (values[start : start + CHUNK_ROWS].tolist() for values in arrays)
+            _write_text(stream, [list(map(cell, part)) for part in parts])
 
 
 @contextmanager
