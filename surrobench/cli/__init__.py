@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from surrobench.cli import design, predict, select, studies, suggest
+from surrobench.cli import design, explain, predict, select, studies, suggest
 from surrokit.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -19,6 +19,7 @@ app.command("list", rich_help_panel=_STUDIES)(studies.list_names)
 app.command(rich_help_panel=_STUDIES)(studies.check)
 app.command(rich_help_panel=_OWN_RUNS)(select.select)
 app.command(rich_help_panel=_OWN_RUNS)(predict.predict)
+app.command(rich_help_panel=_OWN_RUNS)(explain.explain)
 app.command(rich_help_panel=_OWN_RUNS)(design.design)
 app.command(rich_help_panel=_OWN_RUNS)(suggest.suggest)
 

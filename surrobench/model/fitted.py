@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from surrogates.sites import nearest_rows
 from surrogates.space import Space
 from surrokit.errors import InputError, unknown
 from surrokit.frames import named_rows
+
+if TYPE_CHECKING:
+    from surrobench.explain import Explanation
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +89,15 @@ class Model:
             marks = self.regions[name].outside(rows), self._near_failure(response, rows)
             found[name] = Prediction(mean, std, low, high, *marks)
         return found
+
+    def explain(self, at: Any = None, *, seed: int = 0) -> "Explanation":
+        """Find which inputs matter to each target, and how. Print the result for the answer.
+
+        Slices go through the centre, or through the rows of `at`, given as to `predict`.
+        """
+        from surrobench.explain import explain
+
+        return explain(self.space, self.responses, None if at is None else self.rows(at), seed)
 
     @cached_property
     def regions(self) -> dict[str, Region]:

@@ -1,0 +1,121 @@
+"""Sobol indices of a model, with intervals for those of the function that it stands for.
+
+With V the variance of f over the domain, the first-order index of an input is Var E[f | x_i] / V,
+and its total index is E Var[f | all but x_i] / V. scipy estimates both (Saltelli and others, 2010)
+from two samples A and B, and the samples AB_i, which are A with input i from B. Those also give
+the share of all interactions that involve both i and j (Liu and Owen, 2006), as
+
+    T_i + T_j - T_ij = E[(f(AB_i) - f(A)) (f(AB_j) - f(A))] / V.
+
+The model's own indices come from large samples. A small one shows by how much those of other
+plausible functions differ (Marrel and others, 2009), and the large ones add their own error.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.stats import qmc, sobol_indices
+
+from surrobench.explain.draws import plausible_values
+from surrobench.explain.subject import LEVEL, Subject
+from surrogates.arrays import Array
+
+REPLICATES = 8
+POINTS = 26_000  # at most, in each replicate
+DRAWS, DRAWN_POINTS = 400, 6_500
+MANY_RUNS = 1_000  # Beyond this, a covariance is so dear that fewer points are drawn.
+MOST_PAIRS, LEAST_PAIR = 5, 0.01
+RESOLUTION = 0.001
+PAIRED = 12  # inputs among which pairs are sought
+
+
+@dataclass(frozen=True)
+class Index:
+    """A share of the response's variance, from 0 to 1, and the ends of its 90% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Indices:
+    """The `first` and `total` index of each input, largest total first, and the strongest `pairs`.
+
+    A sum whose parts are not all the inputs has an entry too, named like "a + b + c".
+    """
+
+    first: dict[str, Index]
+    total: dict[str, Index]
+    pairs: dict[tuple[str, str], Index]
+
+
+def estimate(subject: Subject, seed: int = 0) -> Indices:
+    """Return the indices over the subject's domain."""
+    rng, factors = np.random.default_rng(seed), _factors(subject)
+    names, pages = list(factors), len(factors) + 2
+
+    def sample(points: float, least: int) -> Array:
+        rows = max(2 ** int(np.log2(max(points / pages, 1))), least)
+        return _pages(subject, list(factors.values()), rows, rng)
+
+    large = np.array([subject.predict(sample(POINTS, 128)) for _ in range(REPLICATES)])
+    pooled = np.concatenate(large, axis=1)[None]
+    order = np.argsort(-_statistics(pooled, [])[0, len(names) :], kind="stable")
+    # A part overlaps with its sum and with the other parts, so only the whole sum is paired.
+    free = [k for k in order if len(own := factors[names[k]]) > 1 or not subject.sum_of(own[0])]
+    pairs = list(combinations(free[:PAIRED], 2))
+    values = _statistics(pooled, pairs)[0]
+
+    X = sample(DRAWN_POINTS * min(1, MANY_RUNS / len(subject.response.good_runs)) ** 2, 32)
+    drawn = _statistics(plausible_values(subject, X, DRAWS, rng), pairs)
+    drawn += values - _statistics(subject.predict(X)[None], pairs)
+    standard_errors = _statistics(large, pairs).std(axis=0, ddof=1) / np.sqrt(REPLICATES)
+    drawn += standard_errors * rng.standard_t(REPLICATES - 1, drawn.shape)
+    low, high = np.quantile(drawn, [0.5 - LEVEL / 2, 0.5 + LEVEL / 2], axis=0)
+
+    table = np.array([values, np.minimum(low, values), np.maximum(high, values)]).T.clip(0, 1)
+    table[table[:, 1] < RESOLUTION, 1] = 0  # No draw ignores an input altogether, but f may.
+    first, total, joint = np.split(table, [len(names), 2 * len(names)])
+    first = np.minimum(first, total)  # Only sampling error can put it above.
+    strongest = [k for k in np.argsort(-joint[:, 0])[:MOST_PAIRS] if joint[k, 0] >= LEAST_PAIR]
+    return Indices(
+        {names[k]: Index(*first[k].tolist()) for k in order},
+        {names[k]: Index(*total[k].tolist()) for k in order},
+        {(names[pairs[k][0]], names[pairs[k][1]]): Index(*joint[k].tolist()) for k in strongest},
+    )
+
+
+def _factors(subject: Subject) -> dict[str, list[int]]:
+    """The columns of each input, and of each sum that is not the whole space."""
+    names = subject.space.names
+    factors = {name: [column] for column, name in enumerate(names)}
+    for columns in (list(each.columns) for each in subject.space.sums):
+        if len(columns) < len(names):
+            factors.setdefault(" + ".join(names[column] for column in columns), columns)
+    return factors
+
+
+def _pages(
+    subject: Subject, factors: list[list[int]], rows: int, rng: np.random.Generator
+) -> Array:
+    """Return A, B and each AB_i, shape (2 + factors, rows, d)."""
+    U = qmc.Sobol(2 * len(subject.space.inputs), rng=rng).random(rows)
+    A, B = subject.sample(U[:, ::2], rng), subject.sample(U[:, 1::2], rng)
+    return np.array([A, B, *(subject.moved(A, columns, B[:, columns]) for columns in factors)])
+
+
+def _statistics(values: Array, pairs: list[tuple[int, int]]) -> Array:
+    """From functions on the pages, shape (s, pages, rows): first, total, then the pairs' shares."""
+    values = values - values[:, :1, :1]
+    values /= np.maximum(np.abs(values).max(axis=(1, 2), keepdims=True), 1e-300)
+    f_A, f_B, f_AB = values[:, 0], values[:, 1], values[:, 2:].swapaxes(0, 1)
+    # scipy squeezes its results, and cannot take a single one.
+    twice = np.concatenate([f_AB, f_AB[:1]])
+    found = sobol_indices(func={"f_A": f_A, "f_B": f_B, "f_AB": twice}, n=f_A.shape[1])
+    shape, variance = (len(values), -1), np.maximum(values[:, :2].var(axis=(1, 2)), 1e-300)
+    first, total = found.first_order.reshape(shape), found.total_order.reshape(shape)
+    changes = f_AB - f_A
+    joint = [np.mean(changes[i] * changes[j], axis=1) / variance for i, j in pairs]
+    return np.column_stack([first[:, :-1], total[:, :-1], *joint])

@@ -1,0 +1,129 @@
+"""A response's effects in plain words, and the reasons to be careful with them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from surrobench.answers import amount, written
+from surrobench.explain.effects import Effects
+from surrobench.explain.indices import Index
+from surrobench.explain.slices import Slice
+from surrobench.explain.subject import Subject
+from surrogates.region import Region
+from surrokit.tables.table import line_list, listing
+
+LEADING, MOST_NAMED = 0.1, 4  # the least total index of an input that the headline names
+NEGLIGIBLE = 0.01
+ROUGH, USELESS = 0.4, 0.9  # held-out errors, in deviations of the predictions
+FLAT = 0.02  # of a change: what is too small to mention beside it
+
+TERMS = (
+    "Each figure is a share of the response's variance, with its 90% interval. Alone: what the "
+    "input causes by itself (its first-order Sobol index). In total: what it has a hand in, with "
+    "its interactions (its total index)."
+)
+
+
+def points(share: float) -> str:
+    """A share in percent, with a decimal where it is small."""
+    return f"{100 * share:.{0 if share >= 0.0995 else 1}f}"
+
+
+def interval(index: Index) -> str:
+    """The ends of an index's interval."""
+    return f"({points(index.low)} to {points(index.high)})"
+
+
+def is_useless(subject: Subject) -> bool:
+    """Whether the model's error is about as large as the changes that it predicts."""
+    return subject.error >= USELESS * subject.at_runs.std()
+
+
+def headline(effects: Effects) -> str:
+    """Which inputs matter, in a line."""
+    subject, total = effects.subject, effects.total
+    if effects.is_constant:
+        return f"The model of {subject.name} is a constant, so no input matters to it."
+    if is_useless(subject):
+        return (
+            f"These runs do not show what {subject.name} depends on: the model's error, "
+            f"{amount(subject.error, subject.response.unit)}, is about as large as the changes "
+            "that it predicts, or larger."
+        )
+    first, *others = effects.ranked
+    leading = [first, *(name for name in others[: MOST_NAMED - 1] if total[name].value >= LEADING)]
+    shares = [f"{name} ({points(total[name].value)}%)" for name in leading]
+    shares[0] = f"{shares[0][:-1]} of its variance)"
+    text = f"{subject.name} depends most on {', then '.join(shares)}."
+    varying = effects.slices[0].along
+    idle = [name for name in others if name in varying and total[name].high < NEGLIGIBLE]
+    if idle := [name for name in idle if name not in effects.dependent]:
+        text += f" It hardly depends on {listing(idle, 6)}."
+    return text
+
+
+def trend(found: Slice | None, scale: float) -> str:
+    """The shape of a slice in a few words. `scale` is the largest change along any input."""
+    if found is None:
+        return ""
+    y, change = found.y, np.ptp(found.y)
+    if change <= FLAT * scale:
+        return "flat"
+    lowest, highest = (found.values[k] for k in (y.argmin(), y.argmax()))
+    if isinstance(lowest, str):
+        return f"lowest for {lowest}, highest for {highest}"
+    falls, rises = ((np.maximum.accumulate(v) - v).max() > FLAT * change for v in (y, -y))
+    if not (falls and rises):
+        return "falls" if falls else "rises"
+    turns = [
+        f"{word} near {amount(value) if isinstance(value, float) else value}"
+        for word, value in (("lowest", lowest), ("highest", highest))
+        if found.values[0] < value < found.values[-1]
+    ]
+    return ", ".join(turns) or "wavy"
+
+
+def describe_row(subject: Subject, row: np.ndarray) -> str:
+    """A row's inputs by name."""
+    values = subject.space.as_columns(row[None])
+    return listing(f"{name} = {written(value[0])}" for name, value in values.items())
+
+
+def cautions(effects: Effects) -> Iterator[str]:
+    """What could make the indices or the slices mislead."""
+    subject = effects.subject
+    space, runs, spread = subject.space, subject.response.good_runs, subject.at_runs.std()
+    if effects.is_constant:
+        return
+    if subject.error >= ROUGH * spread and not is_useless(subject):
+        yield (
+            f"The model's error is {subject.error / spread:.0%} of the spread of its predictions, "
+            "so trust the intervals more than the figures. Unless that error is noise, more runs "
+            "will narrow them."
+        )
+    if effects.dependent:
+        yield (
+            f"These inputs moved together in the runs: {listing(effects.dependent)}. The indices "
+            "vary each on its own, into corners without runs, so they may credit the wrong one. "
+            "Add runs that vary them apart."
+        )
+    for each in space.sums:
+        yield (
+            f"{' + '.join(space.names[column] for column in each.columns)} is always "
+            f"{each.total:g}, so no part can change alone. A part's figures are for trading it "
+            "against the others, which keep their proportions. They overlap, and do not add up."
+        )
+    if fixed := [each.name for each in subject.domain.inputs if each.count == 1]:
+        yield f"These inputs never vary in the runs, so their effect is unknown: {listing(fixed)}."
+    if logged := [space.names[column] for column in space.columns("log")]:
+        yield f"These inputs vary evenly in their logarithm: {listing(logged)}."
+    if failed := len(subject.response.failed_runs):
+        yield (
+            f"{failed:,} run{'s' * (failed > 1)} failed. The figures cover the whole ranges of "
+            "the others, and so may cover places where runs fail."
+        )
+    if effects.at is not None and (beyond := Region(space, runs).outside(effects.at)).any():
+        yield (
+            "Slices through these points leave the region of the runs, so they are "
+            f"extrapolations: {line_list(np.flatnonzero(beyond) + 1, 'point')}."
+        )

@@ -1,0 +1,100 @@
+"""Measure how near `explain`'s total indices come to the true ones, and how often intervals cover.
+
+    python tests/measure/indices.py [--tuning] [--designs N] [--noise SHARE] [MODEL ...]
+
+Each model is fitted to 80 runs of a Latin hypercube. The true indices come from scipy, on 2^18
+base points of the function itself over the ranges of those runs. The constants in
+`surrobench.explain` were chosen on the `--tuning` functions, and the manual reports the others.
+"""
+
+import argparse
+from time import process_time
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+import surrobench
+import testfunctions
+from benchmarks.designs import latin_hypercube
+from surrobench.model import Model, Response
+from surrogates import GPAverage
+from surrogates.space import Space
+
+RUNS = 80
+TUNING = ["branin", "currin", "welded-beam", "park", "friedman", "otl-circuit", "hartmann-6"]
+REPORTED = [
+    *["franke", "six-hump-camel", "goldstein-price", "ishigami", "reducer-shaft", "oscillator"],
+    *["piston", "borehole", "robot-arm", "dette-pepelyshev", "uqtestfuns:Flood"],
+    *["uqtestfuns:Moon3D", "uqtestfuns:Portfolio3D", "uqtestfuns:SolarCell"],
+    *["section-beam", "mixed-goldstein", "pressure-vessel"],
+]
+
+
+def true_totals(function, space, rows=2**18):
+    def on_unit_box(U):
+        return function(space.from_unit(U.T))
+
+    uniform = [stats.uniform()] * function.dimension
+    return stats.sobol_indices(func=on_unit_box, n=rows, dists=uniform, rng=1).total_order
+
+
+def fitted(name, space, X, y):
+    if name == "gp-average" and not space.levels:  # Its intervals need no cross-validation.
+        return Model(space, {"y": Response(GPAverage().fit(X, y), name, np.nan, X, X[:0])})
+    columns = space.as_columns(X)
+    method = "kfold" if "kriging" in name or name == "gp-average" else None
+    return surrobench.select(columns, {"y": y}, models=name, method=method, n_jobs=1).model
+
+
+def trials(function, design, models, noise):
+    box = Space.from_bounds(function.bounds, function.kinds)
+    X = box.from_unit(latin_hypercube([(0, 1)] * function.dimension, RUNS, design))
+    y = function(X)
+    y += noise * y.std() * np.random.default_rng(design).normal(size=RUNS)
+    space = Space.from_bounds(np.column_stack([X.min(axis=0), X.max(axis=0)]), function.kinds)
+    truth = true_totals(function, space)
+    for name in models:
+        model, start = fitted(name, space, X, y), process_time()
+        found = model.explain(seed=design)["y"].total
+        for each, true in zip(space.names, truth, strict=True):
+            yield {
+                **{"model": name, "function": function.name, "design": design, "true": true},
+                **vars(found[each]),
+                "seconds": process_time() - start,
+            }
+
+
+def summary(rows):
+    worst = (rows.value - rows.true).abs().groupby([rows.function, rows.design]).max()
+    covered = (rows.low <= rows.true) & (rows.true <= rows.high)
+    matters = rows.true >= 0.01
+    return pd.Series(
+        {
+            "all within 0.05": (worst <= 0.05).mean(),
+            "median worst": worst.median(),
+            "worst": worst.max(),
+            "covered": covered.mean(),
+            "covered, from 0.01": covered[matters].mean(),
+            "width": (rows.high - rows.low)[matters].median(),
+            "seconds": rows.seconds.max(),
+        }
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("models", nargs="*", default=["gp-average"])
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--designs", type=int, default=5)
+    parser.add_argument("--noise", type=float, default=0.0)
+    asked = parser.parse_args()
+    table = pd.DataFrame(
+        row
+        for name in (TUNING if asked.tuning else REPORTED)
+        for design in range(asked.designs)
+        for row in trials(testfunctions.get(name), design, asked.models, asked.noise)
+    )
+    for keys in (["model", "function"], ["model"]):
+        groups = {key: summary(rows) for key, rows in table.groupby(keys, sort=False)}
+        print(pd.DataFrame(groups).T.sort_index().round(4).to_string(), end="\n\n")
