@@ -1,14 +1,12 @@
 """`surrobench select`: which surrogate to use for a table, how good it is, and how sure that is."""
 
-import json
-import sys
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from surrobench.cli import options
+from surrobench.cli.output import AsJson, check_writable, prepare_page, show
 from surrobench.cli.shared import column_names, tell
 from surrokit.errors import InputError
 
@@ -20,6 +18,10 @@ def select(
     table: options.TablePath,
     target: options.Target = None,
     inputs: options.Inputs = None,
+    need: Annotated[
+        list[str] | None,
+        typer.Option(metavar="Y=ERROR", help="The typical error that will do: Rth=5% or Rth=0.02."),
+    ] = None,
     models: options.Models = None,
     method: Annotated[
         str | None,
@@ -38,12 +40,13 @@ def select(
         Path | None, typer.Option(metavar="TABLE", help="Further runs to score the winner on.")
     ] = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="MODEL", help="Save the winners, for predict.")
+        Path | None,
+        typer.Option(metavar="MODEL", help="Save the winners, for predict and explain."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write report.html, with plots, there.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
+    as_json: AsJson = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     timeout: Annotated[
@@ -57,8 +60,6 @@ def select(
     header: options.Header = None,
 ) -> None:
     """Compare surrogates on a table of runs, and say which to use."""
-    from rich.console import Console
-
     from surrokit.tables import ReadOptions, matching_runs, pick_columns, read_table
 
     reading = ReadOptions(encoding, sheet, decimal, missing, delimiter, header)
@@ -73,20 +74,18 @@ def select(
         tell(test_runs.notes)
 
     from surrobench.selection import Options, carry_out, make_plans
+    from surrobench.selection.accuracy import parse_needs
 
+    needs = parse_needs(need, runs.targets, lambda name: ",".join(column_names(source, name)))
     logged = column_names(source, log)
     settings = Options(models, method, loss, logged, seed, jobs, "line", keep or (), timeout)
     plans = make_plans(runs, settings, test_runs)
     page = out / "report.html" if out else None
     _check_destinations(plans, save, page)
 
-    selection = carry_out(plans, progress=True)
+    selection = carry_out(plans, progress=True, needs=needs)
     # The answer comes first, so that a full disk cannot cost it.
-    if as_json:
-        typer.echo(json.dumps(selection.to_dict(), indent=2, allow_nan=False))
-    else:
-        # In a file or a pipe, each sentence keeps to one line.
-        Console(width=None if sys.stdout.isatty() else 10_000).print(selection)
+    show(selection, as_json)
     if save:
         selection.save(save)
         typer.echo(f"saved {save}", err=True)
@@ -98,7 +97,7 @@ def select(
 def _check_destinations(plans: list["Plan"], save: Path | None, page: Path | None) -> None:
     """Refuse, before any work, files that cannot be written or would replace something else."""
     from surrobench.model.archive import check_replaceable
-    from surrobench.selection.result import check_page_replaceable
+    from surrobench.selection.exhibits import TITLE
     from surrogates import is_storable
 
     for recipe in (recipe for plan in plans for recipe in plan.candidates.values()):
@@ -109,12 +108,6 @@ def _check_destinations(plans: list["Plan"], save: Path | None, page: Path | Non
     if save:
         check_replaceable(save)
     if page:
-        if page.parent.is_file():
-            raise InputError(f"--out needs a folder, and {page.parent} is a file")
-        check_page_replaceable(page)
-        page.parent.mkdir(parents=True, exist_ok=True)
-    for path in filter(None, [save, page]):
-        try:
-            TemporaryFile(dir=path.parent).close()
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
+        prepare_page(page, TITLE, "select")
+    if save:
+        check_writable(save)

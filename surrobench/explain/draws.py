@@ -14,7 +14,7 @@ ANCHORS = 160
 BLOCK = 256  # points that are drawn jointly
 NEGLIGIBLE = 1e-5  # of the largest variance
 WAVES = 8
-FREQUENCIES = (2.0, 16.0)  # radians across a range: from a gentle bend to two and a half waves
+SLOWEST, FASTEST = 4.0, 24.0  # radians across a range: from one bend to four waves
 
 
 def plausible_values(subject: Subject, X: Array, count: int, rng: np.random.Generator) -> Array:
@@ -80,7 +80,7 @@ def random_errors(subject: Subject, X: Array, count: int, rng: np.random.Generat
     """
     inputs, runs = X.shape[1], len(subject.response.good_runs)
     weights = rng.dirichlet(np.full(inputs, min(1.0, 1.5 / inputs)), count)
-    scales = np.exp(rng.uniform(*np.log(FREQUENCIES), (count, 1))) * np.sqrt(weights)
+    scales = np.exp(rng.uniform(np.log(SLOWEST), np.log(FASTEST), (count, 1))) * np.sqrt(weights)
     points = subject.domain.to_unit(X).astype(np.float32)
     errors = np.zeros((count, len(X)), dtype=np.float32)
     for _ in range(WAVES):

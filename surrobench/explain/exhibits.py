@@ -46,13 +46,11 @@ def index_table(effects: Effects, most: int | None = None) -> TextTable:
             ]
         )
     rows += [
-        [f"{a} with {b}", "interaction", "", _cell(i)] for (a, b), i in effects.interactions.items()
+        [f"{a} & {b}", "interaction", "", _cell(i)] for (a, b), i in effects.interactions.items()
     ]
     through = "the centre" if effects.at is None else "point 1"
-    title = f"{subject.name}: {subject.response.surrogate} on {len(subject.at_runs):,} runs"
-    return TextTable(
-        title, ["input", f"trend through {through}", "alone", "in total"], rows, labels=2
-    )
+    title = f"{subject.name}: {subject.response.surrogate} on {len(subject.at_runs):,} runs, with trends through {through}"
+    return TextTable(title, ["input", "trend", "alone", "in total"], rows, labels=2)
 
 
 def reach_table(effects: Effects, most: int | None = None) -> TextTable:
@@ -80,6 +78,8 @@ def formula_note(effects: Effects) -> str:
     text += f"{effects.formula.error:.1g} {subject.response.unit}".rstrip() + "."
     if subject.space.levels:
         text += " [input=level] is 1 for that level, and otherwise 0."
+    if subject.space.sums:
+        text += " It holds only where the parts add up, and no part's coefficient stands alone."
     return text
 
 

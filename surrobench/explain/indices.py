@@ -25,7 +25,8 @@ REPLICATES = 8
 POINTS = 26_000  # at most, in each replicate
 DRAWS, DRAWN_POINTS = 400, 6_500
 MANY_RUNS = 1_000  # Beyond this, a covariance is so dear that fewer points are drawn.
-MOST_PAIRS, LEAST_PAIR = 5, 0.01
+MOST_PAIRS, LEAST_PAIR = 4, 0.01
+WIDENING = 1.15  # The draws take length scales as known, and so are a little too alike.
 RESOLUTION = 0.001
 PAIRED = 12  # inputs among which pairs are sought
 
@@ -73,7 +74,8 @@ def estimate(subject: Subject, seed: int = 0) -> Indices:
     drawn += values - _statistics(subject.predict(X)[None], pairs)
     standard_errors = _statistics(large, pairs).std(axis=0, ddof=1) / np.sqrt(REPLICATES)
     drawn += standard_errors * rng.standard_t(REPLICATES - 1, drawn.shape)
-    low, high = np.quantile(drawn, [0.5 - LEVEL / 2, 0.5 + LEVEL / 2], axis=0)
+    low, middle, high = np.quantile(drawn, [0.5 - LEVEL / 2, 0.5, 0.5 + LEVEL / 2], axis=0)
+    low, high = (middle + WIDENING * (end - middle) for end in (low, high))
 
     table = np.array([values, np.minimum(low, values), np.maximum(high, values)]).T.clip(0, 1)
     table[table[:, 1] < RESOLUTION, 1] = 0  # No draw ignores an input altogether, but f may.

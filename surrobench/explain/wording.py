@@ -20,7 +20,7 @@ FLAT = 0.02  # of a change: what is too small to mention beside it
 TERMS = (
     "Each figure is a share of the response's variance, with its 90% interval. Alone: what the "
     "input causes by itself (its first-order Sobol index). In total: what it has a hand in, with "
-    "its interactions (its total index)."
+    "its interactions (its total index). A pair's share is what the two cause only together."
 )
 
 
@@ -31,7 +31,8 @@ def points(share: float) -> str:
 
 def interval(index: Index) -> str:
     """The ends of an index's interval."""
-    return f"({points(index.low)} to {points(index.high)})"
+    digits = int(index.low < 0.1 or index.high - index.low < 0.02)
+    return f"({100 * index.low:.{digits}f} to {100 * index.high:.{digits}f})"
 
 
 def is_useless(subject: Subject) -> bool:
@@ -53,7 +54,7 @@ def headline(effects: Effects) -> str:
     first, *others = effects.ranked
     leading = [first, *(name for name in others[: MOST_NAMED - 1] if total[name].value >= LEADING)]
     shares = [f"{name} ({points(total[name].value)}%)" for name in leading]
-    shares[0] = f"{shares[0][:-1]} of its variance)"
+    shares[0] = f"{first} (involved in {points(total[first].value)}% of its variance)"
     text = f"{subject.name} depends most on {', then '.join(shares)}."
     varying = effects.slices[0].along
     idle = [name for name in others if name in varying and total[name].high < NEGLIGIBLE]
@@ -71,7 +72,7 @@ def trend(found: Slice | None, scale: float) -> str:
         return "flat"
     lowest, highest = (found.values[k] for k in (y.argmin(), y.argmax()))
     if isinstance(lowest, str):
-        return f"lowest for {lowest}, highest for {highest}"
+        return f"{lowest} lowest, {highest} highest"
     falls, rises = ((np.maximum.accumulate(v) - v).max() > FLAT * change for v in (y, -y))
     if not (falls and rises):
         return "falls" if falls else "rises"
@@ -89,18 +90,9 @@ def describe_row(subject: Subject, row: np.ndarray) -> str:
     return listing(f"{name} = {written(value[0])}" for name, value in values.items())
 
 
-def cautions(effects: Effects) -> Iterator[str]:
-    """What could make the indices or the slices mislead."""
-    subject = effects.subject
-    space, runs, spread = subject.space, subject.response.good_runs, subject.at_runs.std()
-    if effects.is_constant:
-        return
-    if subject.error >= ROUGH * spread and not is_useless(subject):
-        yield (
-            f"The model's error is {subject.error / spread:.0%} of the spread of its predictions, "
-            "so trust the intervals more than the figures. Unless that error is noise, more runs "
-            "will narrow them."
-        )
+def on_inputs(effects: Effects) -> Iterator[str]:
+    """Say where the inputs are not independent, as Sobol indices take them to be."""
+    space = effects.subject.space
     if effects.dependent:
         yield (
             f"These inputs moved together in the runs: {listing(effects.dependent)}. The indices "
@@ -113,6 +105,21 @@ def cautions(effects: Effects) -> Iterator[str]:
             f"{each.total:g}, so no part can change alone. A part's figures are for trading it "
             "against the others, which keep their proportions. They overlap, and do not add up."
         )
+
+
+def cautions(effects: Effects) -> Iterator[str]:
+    """What could make the indices or the slices mislead."""
+    subject = effects.subject
+    space, runs, spread = subject.space, subject.response.good_runs, subject.at_runs.std()
+    if effects.is_constant:
+        return
+    if subject.error >= ROUGH * spread and not is_useless(subject):
+        yield (
+            f"The model's error is {subject.error / spread:.0%} of the spread of its predictions, "
+            "so trust the intervals more than the figures. Unless that error is noise, more runs "
+            "will narrow them."
+        )
+    yield from on_inputs(effects)
     if fixed := [each.name for each in subject.domain.inputs if each.count == 1]:
         yield f"These inputs never vary in the runs, so their effect is unknown: {listing(fixed)}."
     if logged := [space.names[column] for column in space.columns("log")]:

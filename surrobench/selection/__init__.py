@@ -2,8 +2,8 @@
 
 `runs` takes arrays and frames, and `pattern` looks at their design. `plan` settles what to compare,
 and refuses bad input before any fit. `scoring` cross-validates, and `ranking` picks and fits the
-winner. `wording` and `exhibits` put its `records` into words, tables and figures, and `result`
-hands them over.
+winner. `accuracy` holds it to the user's need. `wording`, `cautions` and `exhibits` put the
+`records` into words, tables and figures, and `result` hands them over.
 """
 
 from surrobench.selection.plan import Options, make_plans

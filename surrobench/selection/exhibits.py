@@ -1,19 +1,68 @@
 """A ranking's tables and figures, and the page that holds them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
+from surrobench.answers import amount, said_once, written
+from surrobench.selection.cautions import cautions
 from surrobench.selection.plan import is_wide
 from surrobench.selection.records import Candidate, Ranking
-from surrobench.selection.wording import amount, answer, cautions, describe_folds, percent, share
+from surrobench.selection.wording import (
+    describe_folds,
+    details,
+    legend,
+    percent,
+    qualifiers,
+    share,
+    suspect_row,
+    verdict,
+)
+from surrokit.guard import FAILURES, reason, silenced
 from surrokit.presentation.page import Block, Finding, Picture, Section, render_page
 from surrokit.presentation.table import Cell, TextTable
 
 TITLE = "Which surrogate to use"
 MOST_INPUTS_SHOWN = 12
+LEADERS = 3  # models for each response, where several share a table
+
+
+def opening(rankings: Sequence[Ranking]) -> list[str]:
+    """The runs to check, and then a line for each response."""
+    return [*(line for each in rankings for line in suspect_row(each)), *map(verdict, rankings)]
+
+
+def remarks(rankings: Sequence[Ranking]) -> Iterator[str]:
+    """All qualifiers, and then all cautions, each said once."""
+    for lines in (qualifiers, cautions):
+        yield from said_once({each.plan.target: lines(each) for each in rankings})
+
+
+def _winner_first(ranking: Ranking) -> list[Candidate]:
+    return sorted(ranking.candidates, key=lambda each: each is not ranking.winner)
+
+
+def leaders_table(rankings: list[Ranking]) -> TextTable:
+    """The first few candidates of each response."""
+    rows = [
+        [
+            Cell(text, bold=not place)
+            for text in (
+                "" if place else ranking.plan.target,
+                *(each.name, each.standing, amount(each.rmse), share(each.q2)),
+            )
+        ]
+        for ranking in rankings
+        for place, each in enumerate(_winner_first(ranking)[:LEADERS])
+    ]
+    counts = sorted({len(ranking.plan.sample.y) for ranking in rankings})
+    sizes = " to ".join(f"{count:,}" for count in dict.fromkeys([counts[0], counts[-1]]))
+    methods = " or ".join(dict.fromkeys(describe_folds(ranking.plan) for ranking in rankings))
+    title = f"The leading models: {sizes} rows, {methods}"
+    return TextTable(title, ["response", "model", "standing", "RMSE", "Q²"], rows, labels=3)
 
 
 def ranking_table(ranking: Ranking) -> TextTable:
-    """The candidates in order, then the mean."""
+    """The winner, the other candidates in order, then the mean."""
     plan = ranking.plan
     loss = plan.method.loss
     columns: dict[str, Callable[[Candidate], str]] = {
@@ -22,9 +71,9 @@ def ranking_table(ranking: Ranking) -> TextTable:
     }
     mean = [amount(plan.baseline.rmse), share(plan.baseline.q2)]
     if loss != "squared":
-        written = percent if loss == "relative" else amount
-        columns[f"mean {loss} error"] = lambda each: written(each.held_out.score)
-        mean.append(written(plan.baseline.score))
+        form = percent if loss == "relative" else amount
+        columns[f"mean {loss} error"] = lambda each: form(each.held_out.score)
+        mean.append(form(plan.baseline.score))
     if is_wide(plan.sample.y):
         columns["median relative error"] = lambda each: percent(each.median_relative_error or 0)
     if ranker := plan.ranker:
@@ -37,7 +86,7 @@ def ranking_table(ranking: Ranking) -> TextTable:
             Cell(text, bold=each is ranking.winner)
             for text in (each.name, each.standing, *(cell(each) for cell in columns.values()))
         ]
-        for each in ranking.candidates
+        for each in _winner_first(ranking)
     ]
     mean += [""] * (len(columns) - len(mean))
     rows.append([Cell(text, italic=True) for text in ("mean", "baseline", *mean)])
@@ -55,7 +104,7 @@ def worst_table(ranking: Ranking) -> TextTable:
             str(lines[row]),
             *(f"{value:.6g}" for value in (y[row], y[row] - residuals[row])),
             amount(residuals[row]),
-            *(_written(X[name][row]) for name in inputs),
+            *(written(X[name][row]) for name in inputs),
         ]
         for row in ranking.worst_rows
     ]
@@ -67,37 +116,26 @@ def worst_table(ranking: Ranking) -> TextTable:
     )
 
 
-def _written(value: object) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
 def render(rankings: Sequence[Ranking], notes: Sequence[str], source: str) -> str:
     """Return a self-contained page that opens with each response's verdict."""
-    answers = [answer(ranking) for ranking in rankings]
-    if len(rankings) == 1:
-        opening, answers = answers[0], [[]]
-    else:
-        opening = [f"Each of the {len(rankings)} responses is ranked on its own."]
-        opening += [lines[0] for lines in answers]
-    sections = [
-        Section(ranking.plan.target, [*lines, *_evidence(ranking)])
-        for ranking, lines in zip(rankings, answers, strict=True)
-    ]
+    sections = [Section("Cautions", [Finding("note", "neutral", r) for r in remarks(rankings)])]
+    sections += [Section(each.plan.target, _evidence(each)) for each in rankings]
     inputs = f"Inputs: {', '.join(rankings[0].plan.runs.inputs)}."
-    return render_page(TITLE, opening, [*sections, Section("The runs", [inputs, *notes])], source)
+    sections.append(Section("The runs", [inputs, *notes]))
+    return render_page(TITLE, opening(rankings), sections, source)
 
 
 def _evidence(ranking: Ranking) -> list[Block]:
     from surrobench.selection.figures import held_out_figure, test_figure
     from surrokit.presentation.style import to_png
 
-    remarks: list[Block] = [Finding("note", "neutral", line) for line in cautions(ranking)]
     if ranking.winner is None:
-        return remarks
+        return list(details(ranking))
     word = ranking.plan.options.row_word
     blocks = [
-        ranking_table(ranking),
-        *remarks,
+        *_effects(ranking),
+        " ".join(details(ranking)),
+        replace(ranking_table(ranking), note=legend([ranking])),
         Picture(
             f"{ranking.best} on held-out rows",
             to_png(held_out_figure(ranking)),
@@ -109,3 +147,20 @@ def _evidence(ranking: Ranking) -> list[Block]:
         png = to_png(test_figure(ranking.plan.target, ranking.test))
         blocks.append(Picture(f"{ranking.best} on the test rows", png))
     return blocks
+
+
+def _effects(ranking: Ranking) -> list[Block]:
+    """The essentials of `explain`. A model without skill has nothing to explain."""
+    from surrobench.explain import exhibits, explain, wording
+
+    if not ranking.beats_mean:
+        return []
+    target = ranking.plan.target
+    try:
+        with silenced():
+            effects = explain(ranking.plan.space, {target: ranking.fitted})[target]
+            pictures = exhibits.essentials(effects)
+    except FAILURES as error:  # A plug-in may fail away from the runs, and the rest still holds.
+        return [f"{ranking.best} could not be explained: {reason(error)}"]
+    doubts = wording.on_inputs(effects)
+    return [" ".join([wording.headline(effects), *doubts]), *pictures]

@@ -7,6 +7,7 @@ import numpy as np
 
 from cvmethods import HeldOutScore
 from surrobench.model import Response
+from surrobench.selection.accuracy import Accuracy, Need
 from surrobench.selection.plan import Plan
 
 WORST_ROWS = 8
@@ -91,6 +92,7 @@ class Ranking:
     `skipped` gives the reason for each model that is not ranked. `beats_mean` is whether the
     winner is clearly better than the mean, and `on_sweeps` has the scores with whole sweeps held
     out. A constant response has no candidates and no winner, and its constant is fitted.
+    `need` is the accuracy that the user asked for.
     """
 
     plan: Plan = field(repr=False)
@@ -102,6 +104,7 @@ class Ranking:
     outlier: Outlier | None = None
     test: TestResult | None = field(default=None, repr=False)
     warnings: tuple[str, ...] = ()
+    need: Need | None = None
 
     @property
     def winner(self) -> Candidate | None:
@@ -124,6 +127,34 @@ class Ranking:
         """The few rows of the sample with the winner's largest held-out losses, worst first."""
         losses = self.winner.held_out.losses if self.winner else np.empty(0)
         return np.argsort(-losses, kind="stable")[: min(WORST_ROWS, np.isfinite(losses).sum())]
+
+    @property
+    def accuracy(self) -> Accuracy | None:
+        """How far off the winner is on held-out rows."""
+        return self._accuracy(self.winner.held_out) if self.winner else None
+
+    @property
+    def further_accuracy(self) -> dict[str, Accuracy]:
+        """The same on the test rows and on whole sweeps, where there are any, by those words."""
+        found, test, y = {}, self.test, self.plan.sample.y
+        if self.winner and test and len(test.actual):
+            errors, weights = test.actual - test.predicted, np.ones(len(test.actual))
+            found["the test rows"] = Accuracy.of(test.actual, errors, test.rmse, weights, y)
+        if self.on_sweeps and (own := self.on_sweeps.scores.get(self.fitted.surrogate)):
+            found["new sweeps"] = self._accuracy(own)
+        return found
+
+    @property
+    def good_enough(self) -> bool | None:
+        """Whether the winner has skill and meets the `need` by every measure; None without one."""
+        if self.need is None:
+            return None
+        measures = filter(None, [self.accuracy, *self.further_accuracy.values()])
+        return bool(self.beats_mean and all(each.meets(self.need) for each in measures))
+
+    def _accuracy(self, score: HeldOutScore) -> Accuracy:
+        y = self.plan.sample.y
+        return Accuracy.of(y, score.absolute_errors, score.rmse, score.weights, y)
 
     def named(self, standing: Standing) -> list[str]:
         """The names of the candidates with this standing."""

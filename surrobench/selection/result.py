@@ -1,29 +1,37 @@
 """`select`, and what it returns."""
 
-import io
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from cvmethods import HeldOutScore
+from surrobench.answers import as_text, check_page_replaceable, save_page
 from surrobench.model import Model
-from surrobench.selection.exhibits import TITLE, ranking_table, render
+from surrobench.selection.accuracy import Need, Needs, parse_needs
+from surrobench.selection.cautions import cautions
+from surrobench.selection.exhibits import (
+    TITLE,
+    leaders_table,
+    opening,
+    ranking_table,
+    remarks,
+    render,
+)
 from surrobench.selection.plan import Models, Options, Plan, make_plans
 from surrobench.selection.ranking import rank
 from surrobench.selection.records import Candidate, Ranking, Rescoring
 from surrobench.selection.runs import as_list, as_runs, as_test_runs
 from surrobench.selection.scoring import pool_for
-from surrobench.selection.wording import answer, cautions
+from surrobench.selection.wording import answer, legend
 from surrokit.errors import InputError, unknown
-from surrokit.files import atomic_write
 from surrokit.presentation.table import to_terminal
 from surrokit.presentation.text import plain_text
 from surrokit.progress import progress_bar
@@ -71,27 +79,22 @@ class Selection:
 
     def write_page(self, path: str | os.PathLike[str], source: str = "") -> None:
         """Write the answer and its plots as one HTML file. `source` says what the runs are."""
-        check_page_replaceable(Path(path))
-        page = render(list(self.targets.values()), self.notes, source)
-        with atomic_write(path) as file:
-            file.write(page.encode(errors="replace"))
+        check_page_replaceable(Path(path), TITLE, "select")
+        save_page(path, render(list(self.targets.values()), self.notes, source))
 
     def __rich__(self) -> Group:
-        parts: list[RenderableType] = []
-        for ranking in self.targets.values():
-            if ranking.winner:
-                parts += ["", to_terminal(ranking_table(ranking))]
-            verdict, *details = map(plain_text, answer(ranking))
-            parts += ["", Text(verdict, style="bold"), *map(Text, details)]
-            for line in cautions(ranking):
-                parts += ["", Text(f"Note: {plain_text(line)}")]
-        return Group(*parts[1:])
+        rankings = list(self.targets.values())
+        parts: list[RenderableType] = [
+            Text(plain_text(line), style="bold") for line in opening(rankings)
+        ]
+        if ranked := [ranking for ranking in rankings if ranking.winner]:
+            table = leaders_table(ranked) if len(ranked) > 1 else ranking_table(ranked[0])
+            parts += ["", to_terminal(replace(table, note=legend(ranked)))]
+        notes = [Text(f"Note: {plain_text(line)}") for line in remarks(rankings)]
+        return Group(*parts, *[""] * bool(notes), *notes)
 
     def __repr__(self) -> str:
-        text = io.StringIO()
-        Console(file=text, width=100, color_system=None, force_jupyter=False).print(self)
-        lines = [*self.notes, *text.getvalue().splitlines()]
-        return "\n".join(line.rstrip() for line in lines)
+        return "\n".join([as_text(self), *(f"Note: {note}" for note in self.notes)])
 
 
 def select(
@@ -106,6 +109,7 @@ def select(
     categorical: str | Sequence[str] = (),
     keep: Sequence[float] = (),
     test: tuple[Any, Any] | None = None,
+    need: Needs = None,
     seed: int = 0,
     n_jobs: int | None = None,
     timeout: float | None = None,
@@ -126,6 +130,8 @@ def select(
         categorical: Inputs whose numbers are only the codes of categories. Text always is one.
         keep: Responses that are true values, though they look like failure codes, such as 9999.
         test: Further runs, (X, y), on which the winner is scored once.
+        need: The typical error that will do, as a percentage or an amount: `{"Rth": "5%"}`,
+            `"Rth=0.02"`, or `"5%"` for every response. The answer says whether it is met.
         seed: Fixes the folds, and the draws of models and methods that are given by name.
         n_jobs: The most processes to use; by default, one for each core.
         timeout: The seconds allowed for a candidate's cross-validation, or for its fit.
@@ -137,30 +143,23 @@ def select(
     runs = as_runs(X, y, groups, as_list(categorical))
     test_runs = None if test is None else as_test_runs(*test, runs)
     options = Options(models, method, loss, as_list(log), seed, n_jobs, keep=keep, timeout=timeout)
-    return carry_out(make_plans(runs, options, test_runs), progress)
+    needs = parse_needs(need, runs.targets)
+    return carry_out(make_plans(runs, options, test_runs), progress, needs)
 
 
-def carry_out(plans: Sequence[Plan], progress: bool = False) -> Selection:
-    """Rank each response as planned."""
+def carry_out(
+    plans: Sequence[Plan], progress: bool = False, needs: Mapping[str, Need] | None = None
+) -> Selection:
+    """Rank each response as planned, and hold it to its need."""
     steps = sum(len(plan.candidates) for plan in plans)
     with (
         closing(pool_for(plans)) as pool,
         progress_bar("Comparing models", steps, progress) as advance,
     ):
         targets = {plan.target: rank(plan, pool, advance) for plan in plans}
+    targets |= {name: replace(targets[name], need=need) for name, need in (needs or {}).items()}
     runs, test = plans[0].runs, plans[0].test
     return Selection(targets, runs.notes + (test.notes if test else ()))
-
-
-def check_page_replaceable(path: Path) -> None:
-    """Refuse a path that holds anything but an earlier page, or an empty file."""
-    if not path.exists():
-        return
-    if path.is_file():
-        with path.open("rb") as file:
-            if not (start := file.read(2_000)) or f"<title>{TITLE}</title>".encode() in start:
-                return
-    raise InputError(f"{path} was not written by select, so it is kept: choose another name")
 
 
 def _as_data(ranking: Ranking) -> dict[str, Any]:
@@ -183,6 +182,17 @@ def _as_data(ranking: Ranking) -> dict[str, Any]:
         "answer": answer(ranking),
         "notes": cautions(ranking),
     }
+    if accuracy := ranking.accuracy:
+        data["error"] = {
+            **_numbers(typical=accuracy.typical, typical_percent=100 * accuracy.typical_share),
+            **_numbers(worst=accuracy.errors.max(), worst_percent=100 * accuracy.shares.max()),
+            "percent_of": "range" if accuracy.of_range else "value",
+        }
+    if need := ranking.need:
+        data["need"] = (
+            {"percent": round(100 * need.limit, 12)} if need.is_relative else {"amount": need.limit}
+        )
+        data["good_enough"] = ranking.good_enough
     if (sweeps := plan.pattern.sweeps) and ranking.on_sweeps:
         swept = plan.runs.inputs[sweeps.column]
         data["sweeps"] = {"input": swept, "groups": sweeps.count}

@@ -1,26 +1,16 @@
-"""A ranking in plain words: the answer, and the reasons to be careful with it."""
+"""A ranking in plain words: the `verdict`, what `qualifies` it, and the `details` behind it."""
 
 from collections.abc import Iterator
 
-import numpy as np
-
 import cvmethods
 from cvmethods.choice import SKILFUL
-from cvmethods.clusters import Clusters
-from surrobench.selection.plan import Plan, is_wide
+from surrobench.answers import amount
+from surrobench.selection.accuracy import Accuracy
+from surrobench.selection.plan import Plan
 from surrobench.selection.records import Candidate, Ranking, TestResult
-from surrokit.tables.table import line_list, listing
+from surrokit.tables.table import listing
 
-FEW_LEVELS = 3
-AMPLE_POINTS = 10
-AMPLE_POINTS_PER_INPUT = 5
-
-
-def amount(value: float) -> str:
-    """Three significant digits, written out while that is short."""
-    if not np.isfinite(value):
-        return "undefined"
-    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e7 else f"{value:#.3g}" if value else "0"
+EXACT = 1e-9  # Errors of a smaller share are rounding.
 
 
 def share(value: float) -> str:
@@ -49,26 +39,16 @@ def describe_folds(plan: Plan) -> str:
 
 
 def answer(ranking: Ranking) -> list[str]:
-    """Which model to use, how good it is and how sure that is."""
-    plan, winner = ranking.plan, ranking.winner
-    if winner is None:
-        lines = [
-            f"{plan.target} is {plan.sample.y[0]:.15g} in every run, so there is no winner.",
-            "The model predicts that constant, and Q² is undefined.",
-        ]
-    else:
-        lines = [*_outlier(ranking), *_verdict(ranking, winner), *_blind_spots(ranking, winner)]
-        lines += [*_ranked_by(plan), *_rivals(ranking, winner)]
-    if ranking.test:
-        lines.append(_test(ranking.test))
-    return lines
+    """Every sentence about one response, the most pressing first."""
+    return [*suspect_row(ranking), verdict(ranking), *qualifiers(ranking), *details(ranking)]
 
 
 def _errors(score: cvmethods.HeldOutScore) -> str:
     return f"RMSE {amount(score.rmse)} and Q² {share(score.q2)}"
 
 
-def _outlier(ranking: Ranking) -> Iterator[str]:
+def suspect_row(ranking: Ranking) -> Iterator[str]:
+    """Name the run that carries most of the error, if one does."""
     if ranking.outlier is None:
         return
     plan, row, without = ranking.plan, ranking.outlier.row, ranking.outlier.without
@@ -80,25 +60,106 @@ def _outlier(ranking: Ranking) -> Iterator[str]:
     )
 
 
-def _verdict(ranking: Ranking, winner: Candidate) -> Iterator[str]:
-    plan = ranking.plan
-    errors = f"{_errors(winner.held_out)} on held-out "
-    errors += "rows" if plan.sample.groups is None else "groups"
-    mean = f"Always predicting the mean gives RMSE {amount(plan.baseline.rmse)}"
+def verdict(ranking: Ranking) -> str:
+    """One line: the model to use, how far off it is, and whether that will do."""
+    plan, accuracy = ranking.plan, ranking.accuracy
+    if accuracy is None:
+        text = f"{plan.target} is {plan.sample.y[0]:.15g} in every run, so there is no winner."
+        return text + " The need cannot be judged." * (ranking.need is not None)
+    worst = _size(ranking, accuracy.errors.max(), accuracy.shares.max())
+    errors = f"typically off by {_typical(ranking, accuracy)}, at worst by {worst}"
     if ranking.beats_mean:
-        yield f"Use {winner.name} for {plan.target}: {errors}."
-        yield f"{mean}; {winner.name} is clearly better."
-        return
-    yield (
-        f"These runs do not show that {plan.target} can be predicted better than by its mean, "
-        "so no model is recommended."
+        errors = "exact, but for rounding" if accuracy.shares.max() < EXACT else errors
+        return f"Use {ranking.best} for {plan.target}: {errors}.{_judgement(ranking, accuracy)}"
+    return (
+        f"These runs do not show that {plan.target} can be predicted better than by its mean, so "
+        f"no model is recommended: {ranking.best} is {errors}.{_judgement(ranking, accuracy)}"
     )
-    doubt = f"on {plan.baseline.observations:,} independent errors, the difference may be luck."
-    if winner.rmse >= plan.baseline.rmse:
-        doubt = "that is at least as good."
+
+
+def _size(ranking: Ranking, error: float, part: float, of: str = "") -> str:
+    digits = f"{float(f'{100 * part:.2g}'):,g}" if part >= 1e-4 else "under 0.01"
+    return f"{amount(error, ranking.fitted.unit)} ({digits}%{of})"
+
+
+def _typical(ranking: Ranking, accuracy: Accuracy) -> str:
+    of = " of its range" * accuracy.of_range
+    return _size(ranking, accuracy.typical, accuracy.typical_share, of)
+
+
+def _judgement(ranking: Ranking, accuracy: Accuracy) -> str:
+    if (need := ranking.need) is None:
+        return ""
+    limit = f"{100 * need.limit:g}%" if need.is_relative else f"{need.limit:g}"
+    limit += f" {ranking.fitted.unit}".rstrip() * (not need.is_relative)
+    if ranking.good_enough:
+        misses = accuracy.misses(need)
+        though = f" ({misses:,} of {len(accuracy.errors):,} runs miss it)" if misses else ""
+        return f" That is good enough for the {limit} you need{though}."
+    if not ranking.beats_mean:
+        return " It is not yet fit for use."
+    text = f" That is not yet the {limit} you need"
+    for rows, own in ranking.further_accuracy.items():
+        if accuracy.meets(need) and not own.meets(need):
+            return f"{text}, as on {rows} it is off by {_typical(ranking, own)}."
+    return f"{text}."
+
+
+def qualifiers(ranking: Ranking) -> Iterator[str]:
+    """What must be read with the verdict. A line may hold for several responses."""
+    if ranking.test:
+        yield _test(ranking.test)
+    if winner := ranking.winner:
+        yield from _blind_spots(ranking, winner)
+        yield from _ranked_by(ranking.plan)
+        if ranking.candidates[0] is not winner:
+            is_planned = ranking.plan.pattern.for_quadratic
+            merit = "this design was made for" if is_planned else "averages many models"
+            yield (
+                f"Another model scored lower, but by under 15% and within chance, so "
+                f"{winner.name}, which {merit}, is kept."
+            )
+        if better := ranking.named("better"):
+            yield f"On held-out rows, these clearly beat {winner.name}: {listing(better)}."
+
+
+def details(ranking: Ranking) -> Iterator[str]:
+    """The ranking table in words."""
+    plan, winner = ranking.plan, ranking.winner
+    if winner is None:
+        yield "The model predicts that constant, and Q² is undefined."
+        return
+    outcome = f"on {plan.baseline.observations:,} independent errors, the difference may be luck"
+    if ranking.beats_mean:
+        outcome = f"{winner.name} is clearly better"
+    elif winner.rmse >= plan.baseline.rmse:
+        outcome = "that is at least as good"
     elif winner.q2 <= 0 or winner.held_out.mse >= SKILFUL * plan.baseline.mse:
-        doubt = "the difference is too small to rely on."
-    yield f"The first of the models is {winner.name}, with {errors}. {mean}; {doubt}"
+        outcome = "the difference is too small to rely on"
+    yield (
+        f"{winner.name} has {_errors(winner.held_out)} on held-out {held_out_units(plan)}. Always "
+        f"predicting the mean gives RMSE {amount(plan.baseline.rmse)}; {outcome}."
+    )
+    if tied := ranking.named("tied"):
+        yield f"The data cannot tell {winner.name} from {listing(tied)}."
+    elif ranking.named("worse") and not ranking.named("better"):
+        yield "On these runs, every other model is clearly worse."
+
+
+def held_out_units(plan: Plan) -> str:
+    """What the folds leave out."""
+    return "rows" if plan.sample.groups is None else "groups"
+
+
+def legend(rankings: list[Ranking]) -> str:
+    """What the figures of a ranking table mean."""
+    text = (
+        f"RMSE is the typical error on held-out {held_out_units(rankings[0].plan)}, which the "
+        "model had not seen. Q² is 1 for a perfect model, and about 0 for the mean."
+    )
+    if any(len(ranking.candidates) > 1 for ranking in rankings):
+        text += " A winner's error is a little optimistic, as it was picked on these same runs."
+    return text
 
 
 def _blind_spots(ranking: Ranking, winner: Candidate) -> Iterator[str]:
@@ -111,11 +172,11 @@ def _blind_spots(ranking: Ranking, winner: Candidate) -> Iterator[str]:
     sweeps, found = pattern.sweeps, ranking.on_sweeps
     if sweeps and found:
         swept, best = ranking.plan.runs.inputs[sweeps.column], found.scores[found.best]
-        text = (
-            f"The runs form {sweeps.count:,} groups in which only {swept} is swept. For a new "
-            f"{swept} in a known group, the best model is {winner.name}, with RMSE "
-            f"{amount(winner.rmse)} on held-out rows. For new values of the other inputs, "
+        yield (
+            f"The runs form {sweeps.count:,} groups in which only {swept} is swept, so the stated "
+            f"error is for a new {swept} in a known group."
         )
+        text = f"In a known group the best model is {winner.name}. For a new group, "
         if best.q2 > 0:
             text += f"it is {found.best}, with {_errors(best)} on held-out groups."
         else:
@@ -140,28 +201,6 @@ def _ranked_by(plan: Plan) -> Iterator[str]:
         )
 
 
-def _rivals(ranking: Ranking, winner: Candidate) -> Iterator[str]:
-    if len(ranking.candidates) == 1:
-        return
-    if (lowest := ranking.candidates[0]) is not winner:
-        is_planned = ranking.plan.pattern.for_quadratic
-        merit = "this design was made for" if is_planned else "averages many models"
-        yield (
-            f"{lowest.name} scored lower (RMSE {amount(lowest.rmse)}), but by under 15% and within "
-            f"chance. Cross-validation is noisy, so {winner.name}, which {merit}, is kept."
-        )
-    if better := ranking.named("better"):
-        yield f"On held-out rows these are clearly better than {winner.name}: {listing(better)}."
-    if tied := ranking.named("tied"):
-        yield f"The data cannot tell {winner.name} from {listing(tied)}."
-    elif not better:
-        yield "On these runs, every other model is clearly worse."
-    yield (
-        f"The winner's cross-validation error is a little optimistic, because it was picked from "
-        f"{len(ranking.candidates)} on these same runs."
-    )
-
-
 def _test(test: TestResult) -> str:
     outside = int(test.outside.sum())
     if not len(test.actual):
@@ -178,82 +217,3 @@ def _test(test: TestResult) -> str:
     if test.repeated:
         text += f". Left out, as the model was trained on the same inputs: {test.repeated:,} more"
     return f"{text}."
-
-
-def cautions(ranking: Ranking) -> list[str]:
-    """What about the runs or the fits the reader should know."""
-    lines = list(_design(ranking.plan))
-    if winner := ranking.winner:
-        lines += _wide(ranking.plan, winner)
-    lines += [f"Fitting {ranking.best} to all rows gave a warning: {w}" for w in ranking.warnings]
-    by_cause: dict[str, list[str]] = {}
-    for name, cause in ranking.skipped.items():
-        by_cause.setdefault(cause.rstrip("."), []).append(name)
-    return lines + [f"Skipped {listing(names)}: {cause}." for cause, names in by_cause.items()]
-
-
-def _design(plan: Plan) -> Iterator[str]:
-    levels, inputs, clusters = (
-        plan.pattern.levels,
-        np.array(plan.runs.inputs),
-        plan.sample.clusters,
-    )
-    assert clusters is not None
-    varying, distinct = int(np.count_nonzero(levels > 1)), clusters.points.max() + 1
-    ample = max(AMPLE_POINTS, AMPLE_POINTS_PER_INPUT * varying)
-    if distinct < ample:
-        yield (
-            f"{distinct} distinct points are few for {varying} input{'s' * (varying > 1)}"
-            f", so the ranking and the errors are rough. Aim for {ample} or more."
-        )
-    if (levels == 1).any():
-        yield (
-            "These inputs never vary, so the model knows nothing of their effect: "
-            f"{listing(inputs[levels == 1])}."
-        )
-    is_continuous = np.array(
-        [each.count > count for each, count in zip(plan.space.inputs, levels, strict=True)]
-    )
-    if (few := is_continuous & (levels > 1) & (levels <= FEW_LEVELS)).any():
-        yield (
-            "These inputs were run at two or three levels only. The runs cannot show waves or "
-            f"peaks between the levels, and nor can the stated error: {listing(inputs[few])}."
-        )
-    if distinct < len(plan.sample.y):
-        yield _repeats(plan, clusters)
-    if clusters.kept.any():
-        yield (
-            f"The design's centre ({line_list(plan.lines[clusters.kept], plan.options.row_word)}) "
-            "is never held out, as the other runs cannot show curvature without it."
-        )
-    if clauses := plan.space.describe():
-        yield f"Taken from the table: {'; '.join(clauses)}."
-
-
-def _repeats(plan: Plan, clusters: Clusters) -> str:
-    points, y = clusters.points, plan.sample.y
-    repeated, highest = np.bincount(points)[points] > 1, np.full(points.max() + 1, -np.inf)
-    np.maximum.at(highest, points, y)
-    spread = float((highest[points] - y).max())
-    agreement = f"differ by up to {amount(spread)}" if spread else "agree"
-    nearly = "" if points.max() == plan.sample.site_labels.max() else ", or nearly so"
-    return (
-        f"{repeated.sum():,} rows share their inputs with another row{nearly} "
-        f"({line_list(plan.lines[repeated], plan.options.row_word)}), and their responses "
-        f"{agreement}. Each such point counts once in the error."
-    )
-
-
-def _wide(plan: Plan, winner: Candidate) -> Iterator[str]:
-    y = plan.sample.y
-    if is_wide(y) and winner.median_relative_error is not None:
-        text = (
-            f"The response spans {np.log10(y.max()) - np.log10(y.min()):.1f} decades, and RMSE "
-            f"and Q² see mostly its large values. The median relative error of {winner.name} is "
-            f"{percent(winner.median_relative_error)}"
-        )
-        if negative := np.count_nonzero(winner.held_out.predictions <= 0):
-            text += f", and {negative:,} of its held-out predictions are not positive"
-        if plan.method.loss != "relative":
-            text += ". If small values matter, rank with --loss relative"
-        yield f"{text}."
