@@ -36,20 +36,14 @@ def index_table(effects: Effects, most: int | None = None) -> TextTable:
         [name, trend(along.get(name), scale), _cell(effects.first[name]), _cell(total)]
         for name, total in list(effects.total.items())[:most]
     ]
-    if more := len(effects.total) - len(rows):
-        rows.append(
-            [
-                f"{more:,} more",
-                "",
-                "",
-                f"{points([*effects.total.values()][len(rows)].value)}% or less",
-            ]
-        )
+    if rest := list(effects.total.values())[len(rows) :]:
+        rows.append([f"{len(rest):,} more", "", "", f"{points(rest[0].value)}% or less"])
     rows += [
         [f"{a} & {b}", "interaction", "", _cell(i)] for (a, b), i in effects.interactions.items()
     ]
     through = "the centre" if effects.at is None else "point 1"
-    title = f"{subject.name}: {subject.response.surrogate} on {len(subject.at_runs):,} runs, with trends through {through}"
+    model = f"{subject.response.surrogate} on {len(subject.at_runs):,} runs"
+    title = f"{subject.name}: {model}, with trends through {through}"
     return TextTable(title, ["input", "trend", "alone", "in total"], rows, labels=2)
 
 

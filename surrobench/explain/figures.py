@@ -18,6 +18,7 @@ from surrokit.presentation.style import COLOURS, GRID, INK, new_figure, styled
 from surrokit.presentation.text import figure_text
 
 MOST_BARS, MOST_PANELS, MOST_TICKS, MOST_DOTS = 15, 12, 24, 1_000
+ROUND = (1, 2, 5, 10)
 DECADES = 100  # A positive response that spans this ratio gets a logarithmic scale.
 
 
@@ -90,15 +91,17 @@ def surface_figure(effects: Effects, surface: Surface) -> Figure:
     if any(each.kind == "category" for each in inputs):
         colours = axes.pcolormesh(surface.x, surface.y, z, norm=norm, shading="nearest")
     else:
-        ticks = LogLocator(subs=(1, 2, 5)) if _is_wide(z) else MaxNLocator(14)
+        ticks = LogLocator(subs=(1, 2, 5)) if _is_wide(z) else MaxNLocator(16, steps=ROUND)
         colours = axes.contourf(surface.x, surface.y, z, norm=norm, locator=ticks)
     figure.colorbar(colours, label=_label(subject.name, subject.response.unit, 50))
     good, failed = subject.response.good_runs, subject.response.failed_runs
-    for runs, label, marker in ((good, "runs", "o"), (failed, "failed runs", "X")):
+    dot = {"marker": "o", "mfc": "white", "mec": INK, "ms": 4.5 if len(good) < 200 else 3}
+    cross = {"marker": "X", "mfc": COLOURS[1], "mec": "white", "ms": 8}
+    look: dict[str, Any]
+    for runs, label, look in ((good, "runs", dot), (failed, "failed runs", cross)):
         if len(runs):
             x, y = runs[:: len(runs) // MOST_DOTS + 1, surface.columns].T
-            face, size = "white" if runs is good else COLOURS[1], 4.5 if len(x) < 200 else 3
-            axes.plot(x, y, marker, mfc=face, mec=INK, mew=0.6, ms=size, label=label, clip_on=False)
+            axes.plot(x, y, ls="", mew=0.6, label=label, clip_on=False, **look)
     _mark(axes, "x", inputs[0], 8)
     _mark(axes, "y", inputs[1], 8)
     axes.set_facecolor(GRID)
@@ -139,4 +142,6 @@ def _mark(axes: Axes, which: str, each: Input, ticks: int) -> None:
         axis.set_minor_formatter(NullFormatter())
     else:
         is_long = max(abs(each.low), abs(each.high)) >= 1e4 or each.high - each.low < 0.01
-        axis.set_major_locator(MaxNLocator(ticks - is_long, integer=each.kind == "integer"))
+        axis.set_major_locator(
+            MaxNLocator(ticks + 1 - is_long, steps=ROUND, integer=each.kind == "integer")
+        )

@@ -61,18 +61,26 @@ def estimate(subject: Subject, seed: int = 0) -> Indices:
         rows = max(2 ** int(np.log2(max(points / pages, 1))), least)
         return _pages(subject, list(factors.values()), rows, rng)
 
-    large = np.array([subject.predict(sample(POINTS, 128)) for _ in range(REPLICATES)])
-    pooled = np.concatenate(large, axis=1)[None]
-    order = np.argsort(-_statistics(pooled, [])[0, len(names) :], kind="stable")
     # A part overlaps with its sum and with the other parts, so only the whole sum is paired.
-    free = [k for k in order if len(own := factors[names[k]]) > 1 or not subject.sum_of(own[0])]
-    pairs = list(combinations(free[:PAIRED], 2))
-    values = _statistics(pooled, pairs)[0]
+    parts = [column for each in subject.space.sums for column in each.columns]
+    large, positions = [], []
+    for X in (sample(POINTS, 128) for _ in range(REPLICATES)):
+        large.append(subject.predict(X)[None])
+        positions.append(X[:2, :, parts])
+
+    def statistics(f: Array, at: Array, pairs: list[tuple[int, int]]) -> Array:
+        return _statistics(f, dict(zip(parts, np.moveaxis(at, 2, 0), strict=True)), pairs)
+
+    pooled = np.concatenate(large, axis=2), np.concatenate(positions, axis=1)
+    order = np.argsort(-statistics(*pooled, [])[0, len(names) :], kind="stable")
+    pairs = list(combinations([k for k in order if k not in parts][:PAIRED], 2))
+    values = statistics(*pooled, pairs)[0]
+    replicates = [statistics(f, at, pairs)[0] for f, at in zip(large, positions, strict=True)]
+    standard_errors = np.std(replicates, axis=0, ddof=1) / np.sqrt(REPLICATES)
 
     X = sample(DRAWN_POINTS * min(1, MANY_RUNS / len(subject.response.good_runs)) ** 2, 32)
-    drawn = _statistics(plausible_values(subject, X, DRAWS, rng), pairs)
-    drawn += values - _statistics(subject.predict(X)[None], pairs)
-    standard_errors = _statistics(large, pairs).std(axis=0, ddof=1) / np.sqrt(REPLICATES)
+    drawn = statistics(plausible_values(subject, X, DRAWS, rng), X[:2, :, parts], pairs)
+    drawn += values - statistics(subject.predict(X)[None], X[:2, :, parts], pairs)
     drawn += standard_errors * rng.standard_t(REPLICATES - 1, drawn.shape)
     low, middle, high = np.quantile(drawn, [0.5 - LEVEL / 2, 0.5, 0.5 + LEVEL / 2], axis=0)
     low, high = (middle + WIDENING * (end - middle) for end in (low, high))
@@ -108,8 +116,12 @@ def _pages(
     return np.array([A, B, *(subject.moved(A, columns, B[:, columns]) for columns in factors)])
 
 
-def _statistics(values: Array, pairs: list[tuple[int, int]]) -> Array:
-    """From functions on the pages, shape (s, pages, rows): first, total, then the pairs' shares."""
+def _statistics(values: Array, parts: dict[int, Array], pairs: list[tuple[int, int]]) -> Array:
+    """From functions on the pages, shape (s, pages, rows): first, total, then the pairs' shares.
+
+    `parts` holds the values in A and B of each part of a sum. The other parts depend on it, so its
+    first-order index comes from neighbours in its order (Gamboa, Gremaud, Klein and Lagnoux, 2022).
+    """
     values = values - values[:, :1, :1]
     values /= np.maximum(np.abs(values).max(axis=(1, 2), keepdims=True), 1e-300)
     f_A, f_B, f_AB = values[:, 0], values[:, 1], values[:, 2:].swapaxes(0, 1)
@@ -118,6 +130,11 @@ def _statistics(values: Array, pairs: list[tuple[int, int]]) -> Array:
     found = sobol_indices(func={"f_A": f_A, "f_B": f_B, "f_AB": twice}, n=f_A.shape[1])
     shape, variance = (len(values), -1), np.maximum(values[:, :2].var(axis=(1, 2)), 1e-300)
     first, total = found.first_order.reshape(shape), found.total_order.reshape(shape)
+    for k, x in parts.items():
+        ordered = values[:, :2].reshape(shape)[:, np.argsort(x, axis=None)]
+        spread = 0.5 * np.mean(np.diff(ordered) ** 2, axis=1)
+        first[:, k] = np.where(total[:, k] > 0, 1 - spread / variance, 0)
+        total[:, k] = np.maximum(total[:, k], first[:, k])
     changes = f_AB - f_A
     joint = [np.mean(changes[i] * changes[j], axis=1) / variance for i, j in pairs]
     return np.column_stack([first[:, :-1], total[:, :-1], *joint])

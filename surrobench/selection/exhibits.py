@@ -133,9 +133,9 @@ def _evidence(ranking: Ranking) -> list[Block]:
         return list(details(ranking))
     word = ranking.plan.options.row_word
     blocks = [
-        *_effects(ranking),
         " ".join(details(ranking)),
         replace(ranking_table(ranking), note=legend([ranking])),
+        *_effects(ranking),
         Picture(
             f"{ranking.best} on held-out rows",
             to_png(held_out_figure(ranking)),

@@ -60,8 +60,10 @@ def test_json_has_the_documented_shape_and_notes_stay_out_of_it(cli):
 
 def test_answer_model_and_page_can_be_made_again(cli):
     for _ in range(2):
-        printed = cli("select", "weld.csv", *QUICK, "--save", "out/weld.model", "--out", "out")
-    for phrase in ("Use rbf-tps for shear_stress", "predicting the mean", "a little optimistic"):
+        saving = ["--save", "out/weld.model", "--out", "out"]
+        printed = cli("select", "weld.csv", *QUICK, *saving, "--need", "Shear_Stress=1%")
+    assert printed.out.startswith("Use rbf-tps for shear_stress: typically off by")
+    for phrase in ("Use rbf-tps for shear_stress", "the 1% you need", "a little optimistic"):
         assert phrase in printed.out
         assert phrase in Path("out/report.html").read_text(encoding="utf-8")
     assert surrobench.load("out/weld.model").responses["shear_stress"].surrogate == "rbf-tps"
@@ -120,6 +122,8 @@ def test_columns_must_be_chosen(cli):
         (["--out", "weld.csv/below"], "Not a directory"),
         (["--out", "theirs"], "not written by select"),
         (["--test", "absent.csv"], "absent.csv"),
+        (["--need", "bar_depth=5%"], "unknown response"),
+        (["--need", "shear_stress=small"], "a positive percentage"),
         (["--log", "depth"], "unknown column"),
     ],
 )

@@ -170,7 +170,7 @@ def test_the_favourite_is_kept_unless_clearly_beaten(monkeypatch):
     models = {"liked": Ridge(0.2), "line": LinearRegression()}
     kept = surrobench.select(X, noisy, models=models, n_jobs=1)
     assert (kept.best, kept["y"].candidates[0].name) == ("liked", "line")
-    assert "line scored lower" in str(kept)
+    assert "Another model scored lower" in str(kept)
     assert surrobench.select(X, y, models={"liked": Ridge(), "rbf": "rbf-tps"}).best == "rbf"
 
 
