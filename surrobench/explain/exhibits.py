@@ -13,9 +13,9 @@ from surrobench.explain.wording import (
     cautions,
     describe_row,
     headline,
-    interval,
     points,
     trend,
+    with_interval,
 )
 from surrokit.presentation.page import Block, Finding, Listing, Picture, Section, render_page
 from surrokit.presentation.table import Cell, TextTable
@@ -25,7 +25,7 @@ CURVES = 4  # in one figure
 
 
 def _cell(index: Index) -> Cell:
-    return Cell(f"{points(index.value)}%", interval(index))
+    return Cell(*with_interval(index))
 
 
 def index_table(effects: Effects, most: int | None = None) -> TextTable:

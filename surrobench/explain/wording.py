@@ -1,6 +1,7 @@
 """A response's effects in plain words, and the reasons to be careful with them."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 
 import numpy as np
 
@@ -29,10 +30,11 @@ def points(share: float) -> str:
     return f"{100 * share:.{0 if share >= 0.0995 else 1}f}"
 
 
-def interval(index: Index) -> str:
-    """The ends of an index's interval."""
-    digits = int(index.low < 0.1 or index.high - index.low < 0.02)
-    return f"({100 * index.low:.{digits}f} to {100 * index.high:.{digits}f})"
+def with_interval(index: Index) -> tuple[str, str]:
+    """An index and its interval, with a decimal if it is small or the interval narrow."""
+    digits = int(index.value < 0.1 or index.high - index.low < 0.02)
+    value, low, high = (f"{100 * share:.{digits}f}" for share in astuple(index))
+    return f"{value}%", f"({low} to {high})"
 
 
 def is_useless(subject: Subject) -> bool:

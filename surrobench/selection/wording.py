@@ -95,10 +95,10 @@ def _judgement(ranking: Ranking, accuracy: Accuracy) -> str:
     if ranking.good_enough:
         misses = accuracy.misses(need)
         though = f" ({misses:,} of {len(accuracy.errors):,} runs miss it)" if misses else ""
-        return f" That is good enough for the {limit} you need{though}."
+        return f" That is good enough for the ±{limit} you need{though}."
     if not ranking.beats_mean:
         return " It is not yet fit for use."
-    text = f" That is not yet the {limit} you need"
+    text = f" That is not yet the ±{limit} you need"
     for rows, own in ranking.further_accuracy.items():
         if accuracy.meets(need) and not own.meets(need):
             return f"{text}, as on {rows} it is off by {_typical(ranking, own)}."

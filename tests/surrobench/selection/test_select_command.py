@@ -63,7 +63,7 @@ def test_answer_model_and_page_can_be_made_again(cli):
         saving = ["--save", "out/weld.model", "--out", "out"]
         printed = cli("select", "weld.csv", *QUICK, *saving, "--need", "Shear_Stress=1%")
     assert printed.out.startswith("Use rbf-tps for shear_stress: typically off by")
-    for phrase in ("Use rbf-tps for shear_stress", "the 1% you need", "a little optimistic"):
+    for phrase in ("Use rbf-tps for shear_stress", "the ±1% you need", "a little optimistic"):
         assert phrase in printed.out
         assert phrase in Path("out/report.html").read_text(encoding="utf-8")
     assert surrobench.load("out/weld.model").responses["shear_stress"].surrogate == "rbf-tps"
