@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from benchmarks.analysis.accuracy import FIXED, RANDOM
+from benchmarks.analysis.accuracy import FIXED, LOO, MOA, RANDOM
 from benchmarks.analysis.intervals import Interval
 from benchmarks.analysis.trials import ALL
 from benchmarks.engine.study import Study
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Format = Callable[[float], str]
+PAPER_NAMES = {LOO: "LOO-CV", MOA: "MOA-CV"}
 _BASELINES = {
     RANDOM: f"{RANDOM} picks at random.",
     FIXED: f"{FIXED} always calls kriging the best and prs the worst.",

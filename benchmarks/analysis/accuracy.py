@@ -1,6 +1,6 @@
 """How well each method chooses within one lineup, beside two baselines that use no data."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,7 @@ class Accuracy:
             scores[FIXED] = np.broadcast_to(order, trials.r2.shape)
         self.choosers = tuple(scores)
         self.counts = trials.counts
+        self._over = lru_cache(maxsize=8)(self._means_over)  # The claims ask for a few, often.
         self._outcomes = [judge(each, trials.r2, trials.rmse) for each in scores.values()]
 
     @property
@@ -67,9 +68,12 @@ class Accuracy:
     def _means(self) -> BootstrappedMeans:
         return BootstrappedMeans(np.stack([self._values(m) for m in MEASURES], axis=1), self.counts)
 
+    def _means_over(self, cells: tuple[int, ...]) -> np.ndarray:
+        return self._means.over(np.array(cells), self._units(np.array(cells)))
+
     def bootstrapped(self, cells: np.ndarray) -> dict[tuple[str, str], np.ndarray]:
         """Return the bootstrapped mean over `cells` for each (measure, chooser)."""
-        means = self._means.over(cells, self._units(cells))
+        means = self._over(tuple(cells))
         return {
             (measure, chooser): means[:, i, j]
             for i, measure in enumerate(MEASURES)
@@ -103,12 +107,16 @@ class Accuracy:
 
     @cached_property
     def overall(self) -> pd.DataFrame:
-        """The fully pooled rates of each chooser, with its seconds a trial."""
+        """The fully pooled rates of each chooser, with its seconds and extra true runs a trial."""
         rates = self.rates[(self.rates["function"] == ALL) & (self.rates["size"] == ALL)]
-        spent = self.trials.cell_sums(np.nansum(self.trials.score_seconds, axis=1))
-        seconds = divide(spent[self.pooled_cells].sum(axis=0), self.counts[self.pooled_cells].sum())
-        cost = rates["method"].map(dict(zip(self.trials.methods, seconds, strict=True)))
-        return rates.drop(columns=["function", "size"]).assign(seconds=cost).reset_index(drop=True)
+        trials = self.trials.take(np.isin(self.trials.cell, self.pooled_cells))
+        spent = {
+            "seconds": np.nansum(trials.score_seconds, axis=1),
+            "extra_runs": np.nan_to_num(trials.extra_runs).max(axis=1),  # Candidates share them.
+        }
+        costs = pd.DataFrame({name: pd.DataFrame(each).mean() for name, each in spent.items()})
+        rates = rates.join(costs.set_axis(trials.methods), on="method")
+        return rates.drop(columns=["function", "size"]).reset_index(drop=True)
 
     @cached_property
     def differences(self) -> pd.DataFrame:

@@ -32,7 +32,8 @@ class Results:
     def is_partial(self) -> bool:
         """Whether some of the study's trials have yet to be run."""
         study, cells = self.run.study, self.trials.cells
-        short = cells["pooled"] & (self.trials.counts < study.repeats)
+        counts = self.trials.counts
+        short = (cells["pooled"] | (counts > 1)) & (counts < study.repeats)
         tables = cells.loc[cells["design"] == TABLE, "function"].nunique()
         variants = len(study.designs) * max(study.instances, 1)
         problems = (tables + (len(study.functions) - tables) * variants) * len(study.noise)

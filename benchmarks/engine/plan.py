@@ -20,7 +20,7 @@ from benchmarks.engine.problems import Problem
 from benchmarks.engine.run import FIT_COLUMNS
 from benchmarks.engine.sizes import declined_sizes, refuse_unusable_sizes
 from benchmarks.engine.study import Study
-from benchmarks.engine.trials import compare
+from benchmarks.engine.trials import compare, with_truth
 from cvmethods import Reference
 from surrokit.errors import InputError, unknown
 from surrokit.guard import FAILURES, reason, silenced
@@ -74,7 +74,7 @@ class StudyPlan:
 
     def repeats(self, problem: Problem) -> int:
         """Return how many trials a problem has at each size."""
-        return self.study.repeats if problem.pooled else 1
+        return self.study.repeats if problem.is_repeated else 1
 
     def trial_count(self) -> int:
         """Return how many trials there are in all."""
@@ -222,7 +222,7 @@ def _try_parameters(recipe: Recipe, shapes: list[tuple[int, int]]) -> None:
         try:
             with silenced():
                 if recipe.kind == "surrogate":
-                    recipe.seeded(0).fit(X, y)
+                    with_truth(recipe.seeded(0), _smooth).fit(X, y)
                 else:
                     compare(recipe.seeded(0), [surrogates.PRS(degree=1)], X, y, None, None, _smooth)
         except FAILURES as error:

@@ -14,7 +14,7 @@ from surrogates.arrays import Array
 from surrogates.space import Space
 from surrokit.guard import FAILURES, reason
 from surrokit.recipes.recipe import Recipe, global_seed
-from testfunctions import FixedTable
+from testfunctions import DrawnTable, FixedTable
 from testfunctions.instances import instance
 
 TABLE = "table"  # stands for the design of runs that exist already
@@ -56,8 +56,13 @@ class Problem:
 
     @property
     def pooled(self) -> bool:
-        """Whether its trials are independent draws. A fixed table has one trial for each size."""
+        """Whether it enters the pooled rates, as all do but the tables with their own test rows."""
         return not isinstance(self.source, FixedTable)
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether its trials are random draws. A fixed table has one trial for each size."""
+        return self.pooled or isinstance(self.source, DrawnTable)
 
     @property
     def categories(self) -> list[int]:
@@ -88,7 +93,9 @@ class Problem:
     def _exact(self, rows: int, seed: int) -> Split:
         source = self.source
         if isinstance(source, FixedTable):
-            X, y = source.X[:rows], source.y[:rows]
+            draw = np.random.default_rng(seed).permutation if self.is_repeated else np.arange
+            chosen = draw(len(source.y))[:rows]
+            X, y = source.X[chosen], source.y[chosen]
             return Split(X, y, source.X_test, source.y_test, source.bounds)
         if isinstance(source, RowPool):
             return _drawn(source, rows, seed)

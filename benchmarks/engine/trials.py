@@ -68,14 +68,15 @@ class Trial:
             found.scores.extend(self._scores(method, candidates, split, seed))
         return found
 
-    def _model(self, recipe: Recipe, seed: int) -> Any:
-        return surrogates.with_categories(recipe.seeded(seed), self.problem.categories)
+    def _model(self, recipe: Recipe, split: Split, seed: int) -> Any:
+        model = with_truth(recipe.seeded(seed), split.truth)
+        return surrogates.with_categories(model, self.problem.categories)
 
     def _fit(self, recipe: Recipe, split: Split, seed: int) -> FitRow:
         metrics = {metric.fingerprint: metric.prototype() for metric in self.metrics}
         found: dict[str, float] = {"samples": len(split.y)}
         try:
-            model = surrogates.with_bounds(self._model(recipe, seed), split.bounds.copy())
+            model = surrogates.with_bounds(self._model(recipe, split, seed), split.bounds.copy())
             found |= fit_and_measure(model, split.X, split.y, split.X_test, split.y_test, metrics)
         except FAILURES as error:
             return FitRow(self.key, recipe.fingerprint, found, reason(error))
@@ -84,7 +85,8 @@ class Trial:
     def _scores(
         self, method: Recipe, candidates: tuple[Recipe, ...], split: Split, seed: int
     ) -> list[ScoreRow]:
-        scorer, models = method.seeded(seed), [self._model(each, seed) for each in candidates]
+        scorer = method.seeded(seed)
+        models = [self._model(each, split, seed) for each in candidates]
         is_table = isinstance(self.problem.source, RowPool)
         if is_table and isinstance(scorer, cvmethods.Reference) and scorer.region == "auto":
             scorer.region = "data"  # A table's bounds are only its range, which it may not fill.
@@ -106,6 +108,13 @@ class Trial:
         ]
 
 
+def with_truth(user: Any, truth: Any) -> Any:
+    """Give the true function to a method or a model whose `function` is None, and return it."""
+    if getattr(user, "function", ...) is None:
+        user.function = truth
+    return user
+
+
 def compare(
     method: Any,
     models: list[Any],
@@ -116,8 +125,7 @@ def compare(
     truth: Any,
 ) -> list[tuple[float, int]]:
     """Return each model's finite score, with the true runs that it took beyond X, or raise."""
-    if getattr(method, "function", ...) is None:
-        method.function = truth
+    method = with_truth(method, truth)
     if groups is None and isinstance(method, cvmethods.GroupFolds):
         groups = np.arange(len(y))  # The runs of a design are independent.
     results = list(method.compare(models, X, y, bounds=bounds, groups=groups))

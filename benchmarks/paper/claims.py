@@ -4,15 +4,17 @@ from functools import lru_cache
 
 from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import LOO, MOA
-from benchmarks.paper.evidence import Evidence, Where
+from benchmarks.exhibits import PAPER_NAMES
+from benchmarks.paper.evidence import Evidence, Quantity, Where
 from benchmarks.paper.verdicts import Claim, Condition, Observed, Verdict, Within
 
 MUCH = 0.10  # a gap in rates that is "much" better, or more than "slightly" worse
 POOR = 0.50  # a rate below which a method "cannot find" a model
 ABOUT_HALF = (0.40, 0.60)
+USUALLY = 0.50  # the rate that something seen on the paper's one rotor table must pass in our draws
 
 _ALL, _5N, _8N, _10N = Where(), Where(5), Where(8), Where(10)
-_LEAD = "MOA minus LOO"
+_LEAD = "MOA-CV minus LOO-CV"
 
 
 def _improves(e: Evidence, method: str) -> list[Condition]:
@@ -23,14 +25,13 @@ def _improves(e: Evidence, method: str) -> list[Condition]:
 def _both_poor(e: Evidence, end: str) -> list[Condition]:
     where = Where(5, high_dimensional=True)
     return [
-        Within(method.upper(), e.rate(end, method, where), below=POOR, is_rate=True)
-        for method in (LOO, MOA)
+        Within(PAPER_NAMES[method], e.rate(end, method, where), below=POOR) for method in (LOO, MOA)
     ]
 
 
 def _both_about_half(e: Evidence) -> list[Condition]:
     return [
-        Within(method.upper(), e.averaged_rate("best", method, _ALL), *ABOUT_HALF, is_rate=True)
+        Within(PAPER_NAMES[method], e.averaged_rate("best", method, _ALL), *ABOUT_HALF)
         for method in (LOO, MOA)
     ]
 
@@ -46,7 +47,24 @@ def _averages_improve(e: Evidence) -> list[Condition]:
     ]
 
 
-CLAIMS = (
+def _on_rotor(e: Evidence, label: str, rate: Quantity) -> Condition:
+    return Within(label, rate, above=USUALLY) if e.has_rotor_draws else Observed(label, rate)
+
+
+def _both_find_the_worst(e: Evidence) -> list[Condition]:
+    sizes: list[int | None] = [5, 8, 10] if e.has_rotor_draws else [None]
+    return [
+        _on_rotor(
+            e,
+            f"{PAPER_NAMES[method]} finds it" + (f" at {size}n" if size else ""),
+            e.rate("worst", method, Where(size, rotor=True)),
+        )
+        for method in (LOO, MOA)
+        for size in sizes
+    ]
+
+
+FUNCTION_CLAIMS = (
     Claim(
         "4.2",
         "On average MOA-CV finds the best model more often than LOO-CV.",
@@ -118,20 +136,23 @@ CLAIMS = (
         "With scores averaged over designs, MOA-CV improves with more samples.",
         _averages_improve,
     ),
+)
+CLAIMS = (
+    *FUNCTION_CLAIMS,
     Claim(
         "4.3",
         "On the rotor, RBF-MQ is the most accurate model.",
-        lambda e: [Observed("RBF-MQ is best", e.rotor_truth("best", "rbf-mq"))],
+        lambda e: [_on_rotor(e, "RBF-MQ is best", e.rotor_truth("best", "rbf-mq"))],
     ),
     Claim(
         "4.3",
         "On the rotor, PRS is the least accurate model.",
-        lambda e: [Observed("PRS is worst", e.rotor_truth("worst", "prs"))],
+        lambda e: [_on_rotor(e, "PRS is worst", e.rotor_truth("worst", "prs"))],
     ),
     Claim(
         "4.3, 5",
         "On the rotor, both methods find the worst model at every size.",
-        lambda e: [Observed(f"{m.upper()} finds it", e.rotor_hits("worst", m)) for m in (LOO, MOA)],
+        _both_find_the_worst,
     ),
     Claim(
         "4.3, 5",

@@ -19,7 +19,7 @@ class Untested(LookupError):
 
 @dataclass(frozen=True)
 class Where:
-    """A set of cells: the pooled functions, narrowed as asked, or else the rotor's table."""
+    """A set of cells: the pooled functions, narrowed as asked, or else the rotor's."""
 
     size: int | None = None
     high_dimensional: bool = False
@@ -32,41 +32,64 @@ class Quantity:
 
     bootstrapped: np.ndarray
     designs: int  # in the smallest cell behind it
-    trials: int = 0  # given for a plain rate, which gets Wilson's interval
+    cases: int  # that a rate is the share of; for a difference, the fewer
+    is_binomial: bool = False  # a rate of trials, on functions that are not redrawn
+    limits: tuple[float, float] = (0, 1)
 
     def __sub__(self, other: "Quantity") -> "Quantity":
-        return Quantity(self.bootstrapped - other.bootstrapped, min(self.designs, other.designs))
+        return Quantity(
+            self.bootstrapped - other.bootstrapped,
+            min(self.designs, other.designs),
+            min(self.cases, other.cases),
+            limits=(self.limits[0] - other.limits[1], self.limits[1] - other.limits[0]),
+        )
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether it is a rate, and not a difference."""
+        return self.limits == (0, 1)
 
     @property
     def interval(self) -> Interval:
-        """The observed value and its limits."""
-        if self.trials:
-            return wilson(self.bootstrapped[0], self.trials)
-        return percentile(self.bootstrapped)
+        """The observed value and its limits, which are never nearer than its cases allow.
 
-
-@dataclass(frozen=True)
-class Tally:
-    """In how many of the rotor's trials something was seen."""
-
-    seen: float  # a tie counts in part
-    trials: int
+        A bootstrap cannot draw an outcome that was not seen, so alone it may give no width. A
+        difference gets room for such an outcome: Wilson's upper limit for none in so many cases.
+        """
+        if self.is_binomial:
+            return wilson(self.bootstrapped[0], self.cases)
+        redrawn = percentile(self.bootstrapped)
+        if self.is_rate:
+            return wilson(redrawn.value, self.cases).widened(redrawn)
+        if np.isnan(redrawn.low):
+            return redrawn
+        reach = wilson(0, self.cases).high * np.array([-1, 1])
+        return redrawn.widened(Interval(redrawn.value, *(redrawn.value + reach).clip(*self.limits)))
 
 
 class Evidence:
-    """Measures of LOO-CV and MOA-CV. `end` is "best" or "worst" throughout."""
+    """Measures of LOO-CV and of the method `reading`, which stands for MOA-CV.
 
-    def __init__(self, accuracy: Accuracy) -> None:
+    `end` is "best" or "worst" throughout.
+    """
+
+    def __init__(self, accuracy: Accuracy, reading: str = MOA) -> None:
         self._accuracy, self._trials = accuracy, accuracy.trials
+        self._labels = {LOO: LOO, MOA: reading}
+
+    @property
+    def has_rotor_draws(self) -> bool:
+        """Whether the rotor has repeated trials. Its claims then rest on those alone."""
+        return bool((self._accuracy.counts[~self._trials.cells["pooled"]] > 1).any())
 
     def _cells(self, where: Where) -> np.ndarray:
-        cells = self._trials.cells
-        chosen = (cells["pooled"] != where.rotor) & (self._accuracy.counts > 0)
+        cells, least = self._trials.cells, 2 if where.rotor and self.has_rotor_draws else 1
+        chosen = (cells["pooled"] != where.rotor) & (self._accuracy.counts >= least)
         if where.size:
             chosen &= cells["size"] == where.size
         if where.high_dimensional:
             chosen &= cells["dimension"] >= HIGH_DIMENSION
-        if not chosen.any() or not {LOO, MOA} <= set(self._trials.methods):
+        if not chosen.any() or not set(self._labels.values()) <= set(self._trials.methods):
             raise Untested
         return np.flatnonzero(chosen)
 
@@ -74,33 +97,29 @@ class Evidence:
         """How often a method finds that end of the ranking."""
         cells = self._cells(where)
         counts = self._accuracy.counts[cells]
-        return Quantity(
-            self._accuracy.bootstrapped(cells)[end, method], counts.min(), int(counts.sum())
-        )
+        means = self._accuracy.bootstrapped(cells)[end, self._labels.get(method, method)]
+        return Quantity(means, counts.min(), int(counts.sum()), self._accuracy.fixed)
 
-    def lead(self, end: str, where: Where) -> Quantity:
-        """MOA-CV's rate minus LOO-CV's."""
-        return self.rate(end, MOA, where) - self.rate(end, LOO, where)
+    def lead(self, end: str, where: Where, over: str = LOO) -> Quantity:
+        """MOA-CV's rate minus another method's."""
+        return self.rate(end, MOA, where) - self.rate(end, over, where)
 
     @cached_property
     def _averaged_hits(self) -> dict[tuple[str, str], np.ndarray]:
-        return bootstrapped_hits(self._trials, (LOO, MOA))
+        return bootstrapped_hits(self._trials, list(self._labels.values()))
 
     def averaged_rate(self, end: str, method: str, where: Where) -> Quantity:
         """The share of cells in which a method's scores, averaged over designs, find that end."""
         cells = self._cells(where)
-        share = self._averaged_hits[end, method][cells].mean(axis=0)
-        return Quantity(share, self._accuracy.counts[cells].min())
+        share = self._averaged_hits[end, self._labels[method]][cells].mean(axis=0)
+        return Quantity(share, self._accuracy.counts[cells].min(), len(cells))
 
-    def rotor_truth(self, end: str, surrogate: str) -> Tally:
+    def rotor_truth(self, end: str, surrogate: str) -> Quantity:
         """How often the rotor's test set puts a surrogate at that end."""
         if surrogate not in self._trials.surrogates:
             raise Untested
-        r2 = self._trials.r2[np.isin(self._trials.cell, self._cells(Where(rotor=True)))]
+        cells = self._cells(Where(rotor=True))
+        r2 = self._trials.r2[np.isin(self._trials.cell, cells)]
         marked = (lowest if end == "best" else highest)(-r2, np.isfinite(r2))
-        return Tally(int(marked[:, self._trials.surrogates.index(surrogate)].sum()), len(r2))
-
-    def rotor_hits(self, end: str, method: str) -> Tally:
-        """How often a method finds that end on the rotor."""
-        rate = self.rate(end, method, Where(rotor=True))
-        return Tally(round(rate.bootstrapped[0] * rate.trials, 6), rate.trials)
+        share = marked[:, [self._trials.surrogates.index(surrogate)]].mean(axis=0)
+        return Quantity(share, self._accuracy.counts[cells].min(), len(r2), is_binomial=True)

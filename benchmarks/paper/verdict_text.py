@@ -15,8 +15,9 @@ TITLE = "Verdicts on the paper's claims, under our reconstruction"
 RULE = (
     "A claim is supported if each 95% interval lies wholly where the claim needs it, contradicted "
     "if one lies wholly outside, and otherwise inconclusive, as when an interval touches the "
-    "limit. What the paper observed on its rotor is checked on a stand-in with one trial a size "
-    "and no interval: supported if every trial agrees, contradicted if none does."
+    "limit. What the paper observed on its rotor is checked on a stand-in, and must be seen in "
+    "over half the draws from rotor-pool. With rotor-table alone, which gives no interval, it is "
+    "supported if every trial agrees and contradicted if none does."
 )
 
 
@@ -48,8 +49,9 @@ def evidence(verdict: Verdict) -> list[str]:
 
 def _measured(condition: Condition) -> str:
     if isinstance(condition, Observed):
-        return f"{condition.tally.seen:g} of {condition.tally.trials} trials, no interval"
-    write, unit = (PERCENT, "%") if condition.is_rate else (POINTS, " points")
+        trials = condition.quantity.cases
+        return f"{condition.quantity.interval.value * trials:.3g} of {trials} trials, no interval"
+    write, unit = (PERCENT, "%") if condition.quantity.is_rate else (POINTS, " points")
     cell = with_interval(condition.quantity.interval, write)
     few = f", but under {MIN_DESIGNS} designs" if condition.quantity.designs < MIN_DESIGNS else ""
     return f"{cell.text}{unit}" + (f" {cell.detail}{few}" if cell.detail else ", no interval")
@@ -94,7 +96,7 @@ def verdict_table(verdicts: Sequence[Verdict]) -> TableExhibit:
 
 def _numbers(condition: Condition) -> dict[str, object]:
     if isinstance(condition, Observed):
-        effect = Interval(condition.tally.seen / condition.tally.trials)
+        effect = Interval(condition.quantity.interval.value)
         lowest = highest = 1.0
     else:
         effect, lowest, highest = condition.quantity.interval, condition.above, condition.below

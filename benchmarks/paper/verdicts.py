@@ -6,7 +6,7 @@ from enum import StrEnum
 from math import inf
 
 from benchmarks.analysis.intervals import MIN_DESIGNS
-from benchmarks.paper.evidence import Evidence, Quantity, Tally, Untested
+from benchmarks.paper.evidence import Evidence, Quantity, Untested
 
 
 class Status(StrEnum):
@@ -25,7 +25,6 @@ class Within:
     quantity: Quantity
     above: float = -inf
     below: float = inf
-    is_rate: bool = False  # rather than a difference of rates
 
     @property
     def status(self) -> Status:
@@ -45,14 +44,13 @@ class Observed:
     """The condition that something is seen in every trial of a fixed table."""
 
     label: str
-    tally: Tally
+    quantity: Quantity
 
     @property
     def status(self) -> Status:
         """Supported if every trial agrees, contradicted if none does. There is no interval."""
-        if self.tally.seen == self.tally.trials:
-            return Status.SUPPORTED
-        return Status.INCONCLUSIVE if self.tally.seen else Status.CONTRADICTED
+        share = self.quantity.interval.value
+        return {1.0: Status.SUPPORTED, 0.0: Status.CONTRADICTED}.get(share, Status.INCONCLUSIVE)
 
 
 Condition = Within | Observed

@@ -7,6 +7,7 @@ from benchmarks.analysis.accuracy import FIXED, RANDOM
 from benchmarks.analysis.intervals import MIN_DESIGNS
 from benchmarks.analysis.league import League
 from benchmarks.analysis.trials import ALL
+from benchmarks.engine.problems import TABLE
 from benchmarks.exhibits import (
     FINE_PERCENT,
     PERCENT,
@@ -17,8 +18,8 @@ from benchmarks.exhibits import (
     number,
     with_interval,
 )
-from benchmarks.paper import verdict_text
-from benchmarks.paper.claims import verdicts_on
+from benchmarks.paper import findings
+from benchmarks.paper.readings import readings_in
 from benchmarks.report.model_tables import baseline_name, ratio_format, too_few_cases
 from surrokit.presentation.table import Cell
 
@@ -29,14 +30,13 @@ _RANK = number(".1f")
 
 def answer(results: Results) -> list[str]:
     """Return the findings, the main one first, and then anything that qualifies them."""
-    paragraphs = []
-    if verdicts_on(results):
-        paragraphs.append(verdict_text.summary(verdicts_on(results)))
-    if results.has_rates:
+    paragraphs = findings.opening(results)
+    about_paper = len(paragraphs)
+    if results.has_rates and not findings.covers_the_methods(results):
         paragraphs += _best_method(results)
-    if results.league:
+    if results.league and not readings_in(results):
         # A study with delivered models is about them; any other is first about its methods.
-        place = bool(verdicts_on(results)) if results.run.study.delivered else len(paragraphs)
+        place = about_paper if results.run.study.delivered else len(paragraphs)
         paragraphs[place:place] = _best_model(results.league)
     if not any(paragraphs):
         paragraphs.append("No trial had two tested candidates, so there are no rates or ranks.")
@@ -48,6 +48,7 @@ def scope_line(results: Results) -> str:
     trials = results.trials
     axes = {"instance": "instance", "design": "design", "noise": "noise level"}
     varied = {noun: trials.cells[axis].nunique() for axis, noun in axes.items()}
+    varied["design"] = len(set(trials.cells["design"]) - {TABLE})
     counts = {
         "trial": len(trials),
         "function": trials.cells["function"].nunique(),

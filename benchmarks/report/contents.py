@@ -9,7 +9,9 @@ import pandas as pd
 from benchmarks.analysis import Results
 from benchmarks.engine.run import Run
 from benchmarks.exhibits import FigureExhibit, TableExhibit
+from benchmarks.paper import reading_tables
 from benchmarks.paper.claims import verdicts_on
+from benchmarks.paper.readings import readings_in
 from benchmarks.paper.verdict_text import verdict_table
 from benchmarks.report import failure_table, model_tables, rate_tables, score_tables
 
@@ -32,6 +34,8 @@ def figures(run: Run) -> dict[str, Figure]:
 def table_exhibits(results: Results) -> list[TableExhibit]:
     """Build the study's tables."""
     found = [verdict_table(verdicts_on(results))] if verdicts_on(results) else []
+    if readings := readings_in(results):
+        found += reading_tables.exhibits(readings)
     if results.has_rates:
         found += [rate_tables.rates(results, end) for end in _ENDS]
         found += [rate_tables.measures(results), rate_tables.differences(results)]
@@ -40,7 +44,7 @@ def table_exhibits(results: Results) -> list[TableExhibit]:
         found += [score_tables.averaged(results, end) for end in _ENDS]
     if len(results.by_lineup) > 1:
         found += rate_tables.lineups(results)
-    if results.league:
+    if results.league and not readings:
         found += model_tables.exhibits(results.league)
     if results.has_fixed_tables:
         found.append(score_tables.fixed_tables(results))
@@ -56,13 +60,17 @@ def figure_exhibits(results: Results) -> list[FigureExhibit]:
 
     cells = results.trials.cells.iloc[results.accuracy.pooled_cells]
     found = []
+    if readings := readings_in(results):
+        from benchmarks.paper.reading_figure import leads
+
+        found.append(leads(readings))
     if len(cells) > 1:
         found.append(heat_maps.accuracy(results))
     if cells["size"].nunique() > 1:
         found.append(plots.rate_by_size(results))
     if _has_averages(results):
         found += heat_maps.ranks(results)
-    if results.league:
+    if results.league and not readings:
         found += league_plots.exhibits(results.league) + error_plots.exhibits(results.league)
     if results.run.study.claims:
         from benchmarks.paper import illustrations  # loads the models too

@@ -11,6 +11,7 @@ from surrokit.presentation.page import Block, Listing, Section, render_page
 
 # Each section's tables and figures, by their paths in the run folder.
 _SECTIONS = {
+    "Readings of MOA-CV": ["figures/readings", "tables/reading_*"],
     "Hit rates": [
         "figures/rate_by_size",
         "tables/best_rates",

@@ -1,4 +1,4 @@
-"""Heat maps with a row for each function: of rates, and of averaged ranks."""
+"""Heat maps with a row for each function: of rates, and of averaged scores."""
 
 import numpy as np
 import pandas as pd
@@ -54,7 +54,7 @@ def accuracy(results: Results) -> FigureExhibit:
 
 @styled()
 def ranks(results: Results) -> list[FigureExhibit]:
-    """The averaged ranking by test R² and by up to three methods, at up to three sizes."""
+    """The averaged test R² and the scores of up to three methods, scaled, at up to three sizes."""
     averages = results.averages[results.averages["pooled"]]
     methods = results.trials.methods
     criteria = [TRUTH, *(methods if len(methods) <= 3 else results.accuracy.anchors)]
@@ -63,10 +63,12 @@ def ranks(results: Results) -> list[FigureExhibit]:
     for size in sorted({sizes[0], sizes[len(sizes) // 2], sizes[-1]}):
         rows = averages[averages["size"] == size]
         panels = {name: _grid(rows, name, "normalised") for name in criteria}
-        figure = _heat_maps(panels, "Blues_r", 1, RATIO, "0 best, 1 worst")
+        figure = _heat_maps(panels, "Blues_r", 1, RATIO, "scaled score: 0 best, 1 worst")
         for axes, name in zip(figure.axes, criteria, strict=False):
             _outline(axes, _grid(rows, name, "best").to_numpy(dtype=bool))
-        title = f"Averaged model ranks at {size_label(size, results.run.study)}"
+        title = (
+            f"Averaged scores, scaled from best to worst, at {size_label(size, results.run.study)}"
+        )
         paper = results.run.study.claims and size in _PAPER_FIGURES
         exhibits.append(
             FigureExhibit(

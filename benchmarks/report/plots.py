@@ -10,7 +10,7 @@ from benchmarks.analysis import Results
 from benchmarks.analysis.accuracy import FIXED, RANDOM
 from benchmarks.analysis.trials import ALL
 from benchmarks.engine.study import Study
-from benchmarks.exhibits import FigureExhibit, figure_label, interval_note, size_label
+from benchmarks.exhibits import PAPER_NAMES, FigureExhibit, figure_label, interval_note, size_label
 from benchmarks.report.marks import bars_of, look, name_rows, size_axis
 from surrokit.presentation.style import MUTED, new_figure, styled
 
@@ -30,7 +30,8 @@ def rate_by_size(results: Results) -> FigureExhibit:
         axes.set_title(f"Finds the {end}")
         series = (_lines if few else _rows)(axes, rates, f"{end}_rate", study)
         axes.label_outer()
-    labels = [figure_label(label) for label in series]
+    names = PAPER_NAMES if study.claims else {}
+    labels = [figure_label(names.get(label, label)) for label in series]
     columns = len(labels) if len(labels) <= 4 else 3
     figure.legend(series.values(), labels, loc="outside upper center", ncols=columns)
     note = f"Pooled over functions, beside baselines that use no data. {interval_note(study)}"

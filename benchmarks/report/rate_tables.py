@@ -76,6 +76,7 @@ def _rate(block: pd.DataFrame, size: str, name: str, column: str, methods: tuple
 def measures(results: Results) -> TableExhibit:
     """The pooled rates beside what a wrong pick costs, and what each method costs to run."""
     data = results.accuracy.overall
+    is_paid = data["extra_runs"].any()
     rows: list[list[Cell | str]] = [
         [
             row["method"],
@@ -83,16 +84,19 @@ def measures(results: Results) -> TableExhibit:
             SIGNIFICANT(row["r2_lost"]),
             RATIO(row["rank_correlation"]),
             SIGNIFICANT(row["seconds"]),
+            *[SIGNIFICANT(row["extra_runs"])] * int(is_paid),
         ]
         for _, row in data.iterrows()
     ]
     table = TextTable(
         "What each method's pick costs",
-        ["Method", *_OVERALL, "R² lost", "Rank corr.", "Time, s"],
+        ["Method", *_OVERALL, "R² lost", "Rank corr.", "Time, s", *["Extra runs"] * int(is_paid)],
         rows,
         "Selection loss is the RMSE gained by using the pick in place of the best model, as a "
         "geometric mean. R² lost, Spearman's correlation with the true ranking and the time to "
-        "score all candidates are means over trials.",
+        "score all candidates are means over trials."
+        + " Extra runs are a method's calls of the true function, a trial."
+        * int(is_paid),
     )
     return TableExhibit("measures", table, data)
 

@@ -42,24 +42,26 @@ def fixed_tables(results: Results) -> TableExhibit:
     """Test R² and every method's scores for the functions that stay out of the pooled rates."""
     data = results.averages[~results.averages["pooled"]].drop(columns="pooled")
     functions = data["function"].unique()
-    several = len(functions) > 1
     rows: list[list[Cell | str]] = []
     for (function, criterion), block in data.groupby(["function", "criterion"], sort=False):
         write = _R2 if criterion == TRUTH else _SCORE
-        labels = [function, criterion] if several else [criterion]
+        label = criterion
+        if len(functions) > 1 and criterion == TRUTH:
+            rows.append([Cell(function, bold=True), *[""] * (3 + len(results.lineup))])
         for size, line in block.groupby("size"):
             cells = [Cell(write(r.mean), "", r.best, r.worst) for r in line.itertuples()]
             first, last = (", ".join(line.loc[line[end], "surrogate"]) for end in ("best", "worst"))
-            rows.append([*labels, size_label(size, results.run.study), first, last, *cells])
-            labels = [""] * len(labels)
-    header = [*(["Function"] if several else []), "Ranked by", "Size", "Best", "Worst"]
+            rows.append([label, size_label(size, results.run.study), first, last, *cells])
+            label = ""
+    header = ["Ranked by", "Size", "Best", "Worst"]
     title = f"Test R² and scores on {', '.join(functions)}"
     table = TextTable(
         in_paper(title, "tables 11 to 13", results.run.study.claims),
         [*header, *results.lineup],
         rows,
-        "A lower score is better. The sizes are nested subsets of one table, so these trials "
-        "give no interval and stay out of the pooled rates.",
+        "A lower score is better. A fixed table has one trial a size, on its first rows. Where "
+        "trials draw their rows, as from rotor-pool, these are means. Neither enters the pooled "
+        "rates.",
         labels=len(header),
     )
     return TableExhibit("fixed_tables", table, data.reset_index(drop=True))

@@ -8,8 +8,9 @@ from rich.text import Text
 
 from benchmarks.analysis import Results
 from benchmarks.engine.run import Run
-from benchmarks.paper import verdict_text
+from benchmarks.paper import reading_tables, verdict_text
 from benchmarks.paper.claims import verdicts_on
+from benchmarks.paper.readings import readings_in
 from benchmarks.paper.verdicts import Status, Verdict
 from benchmarks.report import failure_table, model_tables, rate_tables, score_tables
 from benchmarks.report.answer import answer, scope_line
@@ -30,7 +31,9 @@ def print_results(results: Results) -> None:
     console = Console(highlight=False)
     console.print(Text(plain_text(results.run.study.title), style="bold"))
     console.print(Text(scope_line(results)), end="\n\n")
-    for table in _tables(results):
+    failures = [failure_table.failures(results).table] if len(results.failures) else []
+    readings = readings_in(results)
+    for table in [*(reading_tables.summary(readings) if readings else _tables(results)), *failures]:
         console.print(to_terminal(table))
         console.print()
     if verdicts_on(results):
@@ -52,8 +55,6 @@ def _tables(results: Results) -> Iterator[TextTable]:
         yield model_tables.summary(results.league)
     if results.has_fixed_tables:
         yield score_tables.fixed_tables(results).table
-    if len(results.failures):
-        yield failure_table.failures(results).table
 
 
 def _verdicts(verdicts: Sequence[Verdict]) -> Group:

@@ -42,16 +42,9 @@ SURROGATES = {
     "kfold-average": BuiltIn(
         "cvmethods:KFoldAverage", "the mean of each fold's pick", _ENSEMBLE | {"method": "kfold"}
     ),
-}
-
-# These run the true function, so they serve in studies alone.
-PAID_SURROGATES = {
     "twice-the-runs": BuiltIn(
-        "cvmethods:TwiceTheRuns", "the model that a method ends with, given 2n runs", _ENSEMBLE
+        "cvmethods:TwiceTheRuns", "for studies: what a method ends with after 2n runs", _ENSEMBLE
     ),
-}
-PAID_METHODS = {
-    "random-points": BuiltIn("cvmethods:RandomPoints", "test on n more true runs, at random"),
 }
 
 # Other libraries' models. They are plug-ins like a user's own, which ship in `RIVALS_PACKAGE`.
@@ -84,5 +77,6 @@ METHODS = {
         "cvmethods:CorrectedMonteCarlo", "the same, corrected for training on fewer rows"
     ),
     "bootstrap": BuiltIn("cvmethods:Bootstrap", "out-of-bag bootstrap"),
+    "random-points": BuiltIn("cvmethods:RandomPoints", "for studies: test on n more true runs"),
     "reference": BuiltIn("cvmethods:Reference", "distance from a reference model's prediction"),
 }

@@ -20,10 +20,7 @@ from surrokit.recipes.plug_ins import Sources
 
 Kind = Literal["surrogate", "method", "function", "design", "metric"]
 
-_BUILT_IN = {
-    "surrogate": catalog.SURROGATES | catalog.PAID_SURROGATES,
-    "method": catalog.METHODS | catalog.PAID_METHODS,
-}
+_BUILT_IN = {"surrogate": catalog.SURROGATES, "method": catalog.METHODS}
 # An object with any of these attributes is ready for use; anything else is called to make one.
 _MARKS = {
     "surrogate": ("predict", "predict_values"),

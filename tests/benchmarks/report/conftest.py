@@ -24,7 +24,8 @@ def synthetic_run(
 ):
     """A run in which each method sees the true RMSE through its own log-normal `noise`.
 
-    A function named "...-10" has ten inputs, and one named "...-table" is a fixed table.
+    A function named "...-10" has ten inputs, and one named "...-table" is a fixed table. One
+    named "...-pool" has repeats, but stays out of the pooled rates too.
     """
     rng = np.random.default_rng(seed)
     models = (*surrogates, *delivered)
@@ -34,11 +35,11 @@ def synthetic_run(
     ).to_frame(index=False)
     fits["dimension"] = np.where(fits["function"].str.endswith("-10"), 10, 2)
     fits["samples"] = fits["rows"] = fits["size"] * fits["dimension"]
-    fits["pooled"] = ~fits["function"].str.endswith("-table")
+    fits["pooled"] = ~fits["function"].str.endswith(("-table", "-pool"))
     fits["test_rmse"] = rng.lognormal(-1 - 0.1 * fits["surrogate"].cat.codes, 0.4)
     fits["test_r2"] = 1 - fits["test_rmse"] ** 2
     fits["coverage"] = np.where(fits["surrogate"].isin(["kriging", *delivered]), 0.875, np.nan)
-    fits = fits[fits["pooled"] | (fits["repeat"] == 0)].assign(
+    fits = fits[~fits["function"].str.endswith("-table") | (fits["repeat"] == 0)].assign(
         **dict.fromkeys(TIMES, 0.25),
         **dict.fromkeys(COVERAGES.keys() - {"coverage"}, lambda rows: rows["coverage"]),
         **dict.fromkeys(["nrmse", *IN_RESPONSE_UNITS], lambda rows: rows["test_rmse"]),
