@@ -91,8 +91,9 @@ def _critical_difference(league: League) -> FigureExhibit:
         axes.plot([rank, rank, end], [0, depth, depth], color=MUTED, linewidth=0.8, clip_on=False)
         _name(axes, f"{figure_label(model)} ({number('.1f')(rank)})", end, depth, is_left)
     for line, (first, last) in enumerate(runs):
-        ends = ranks.iloc[first] - margin / 5, ranks.iloc[last] + margin / 5
-        axes.plot(ends, [0.55 + 0.45 * line] * 2, color=marks.look(0)["color"], linewidth=3)
+        joined = ranks.iloc[first : last + 1]
+        look = marks.look(0, linewidth=2.2, markersize=4, solid_capstyle="butt")
+        axes.plot(joined, [0.55 + 0.45 * line] * len(joined), **look)
     axes.set(xlim=(1 - margin, count + margin), ylim=(first_label + half - 0.5, 0), yticks=[])
     axes.set_xticks(range(1, count + 1, 1 + count // 21))
     axes.xaxis.set(ticks_position="top", label_position="top")

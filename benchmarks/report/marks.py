@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from benchmarks.engine.study import Study
 from benchmarks.exhibits import figure_label
@@ -48,13 +48,8 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
 def plain_log_ticks(axis: Axis) -> None:
     """Label a logarithmic axis, once its limits are known, with plain numbers."""
     low, high = sorted(axis.get_view_interval())
-    steps: list[tuple[int, tuple]] = [
-        (2, tuple(k / 4 for k in range(4, 40))),
-        (6, (1, 1.5, 2, 3, 5, 7)),
-        (200, (1, 2, 5)),
-    ]
-    subs = next((subs for span, subs in steps if high < span * low), (1,))
-    axis.set_major_locator(LogLocator(subs=subs, numticks=9))
+    subs = (1, 2, 5) if high < 200 * low else (1,)
+    axis.set_major_locator(MaxNLocator(4) if high < 6 * low else LogLocator(subs=subs, numticks=9))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 
