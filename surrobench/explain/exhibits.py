@@ -14,7 +14,7 @@ from surrobench.explain.wording import (
     describe_row,
     headline,
     points,
-    trend,
+    trends,
     with_interval,
 )
 from surrokit.presentation.page import Block, Finding, Listing, Picture, Section, render_page
@@ -30,10 +30,9 @@ def _cell(index: Index) -> Cell:
 
 def index_table(effects: Effects, most: int | None = None) -> TextTable:
     """The `most` leading inputs, with the shape of their first slice, then the strongest pairs."""
-    along, subject = effects.slices[0].along, effects.subject
-    scale = max(np.ptp(found.y) for found in along.values())
+    shapes, subject = trends(effects), effects.subject
     rows: list[list[Cell | str]] = [
-        [name, trend(along.get(name), scale), _cell(effects.first[name]), _cell(total)]
+        [name, shapes.get(name, ""), _cell(effects.first[name]), _cell(total)]
         for name, total in list(effects.total.items())[:most]
     ]
     if rest := list(effects.total.values())[len(rows) :]:

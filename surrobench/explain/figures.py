@@ -1,7 +1,7 @@
 """The indices as bars, the slices as curves with bands, and the two leading inputs as a map."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -49,7 +49,8 @@ def slice_figure(effects: Effects, through: Mapping[str, Slices]) -> Figure:
     subject, along = effects.subject, next(iter(through.values())).along
     names = [name for name in effects.ranked if name in along][:MOST_PANELS]
     rows = -(-len(names) // 4)
-    figure = new_figure(0.4 + 1.75 * rows + 0.25 * (len(through) > 1))
+    upright = any(_is_crowded(subject.space.levels.get(name, ()), 4) for name in names)
+    figure = new_figure(0.4 + 1.75 * rows + 0.25 * (len(through) > 1) + 0.7 * upright)
     panels = figure.subplots(rows, -(-len(names) // rows), sharey=True, squeeze=False).ravel()
     for axes, name in zip(panels, names, strict=False):
         column = subject.space.names.index(name)
@@ -118,6 +119,10 @@ def _is_wide(values: np.ndarray) -> bool:
     return bool(0 < DECADES * np.nanmin(values) <= np.nanmax(values))
 
 
+def _is_crowded(labels: Sequence[str], ticks: int) -> bool:
+    return len(labels) * max(map(len, labels), default=0) > ticks**2
+
+
 def _short(text: str, width: int = 40) -> str:
     return figure_text(text if len(text) <= width else f"{text[: width - 1]}…")
 
@@ -134,8 +139,7 @@ def _mark(axes: Axes, which: str, each: Input, ticks: int) -> None:
     if each.kind == "category":
         places = range(0, len(each.levels), -(-len(each.levels) // (3 * ticks)))
         labels = [_short(each.levels[place], 14) for place in places]
-        is_crowded = which == "x" and len(labels) * max(map(len, labels)) > 4 * ticks
-        axis.set_ticks(places, labels, rotation=90 * is_crowded)
+        axis.set_ticks(places, labels, rotation=90 * (which == "x" and _is_crowded(labels, ticks)))
         axes.set(**{f"{which}lim": (-0.5, len(each.levels) - 0.5)})
     elif each.kind == "log" and each.high > 10 * each.low:
         axes.set(**{f"{which}scale": "log"})

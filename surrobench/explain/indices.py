@@ -11,6 +11,7 @@ The model's own indices come from large samples. A small one shows by how much t
 plausible functions differ (Marrel and others, 2009), and the large ones add their own error.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -57,16 +58,17 @@ def estimate(subject: Subject, seed: int = 0) -> Indices:
     rng, factors = np.random.default_rng(seed), _factors(subject)
     names, pages = list(factors), len(factors) + 2
 
-    def sample(points: float, least: int) -> Array:
+    def sample(points: float, least: int) -> Iterator[Array]:
         rows = max(2 ** int(np.log2(max(points / pages, 1))), least)
         return _pages(subject, list(factors.values()), rows, rng)
 
     # A part overlaps with its sum and with the other parts, so only the whole sum is paired.
     parts = [column for each in subject.space.sums for column in each.columns]
     large, positions = [], []
-    for X in (sample(POINTS, 128) for _ in range(REPLICATES)):
-        large.append(subject.predict(X)[None])
-        positions.append(X[:2, :, parts])
+    for _ in range(REPLICATES):
+        done = [(subject.predict(page), page[:, parts]) for page in sample(POINTS, 128)]
+        large.append(np.array([[f for f, _ in done]]))
+        positions.append(np.array([at for _, at in done[:2]]))
 
     def statistics(f: Array, at: Array, pairs: list[tuple[int, int]]) -> Array:
         return _statistics(f, dict(zip(parts, np.moveaxis(at, 2, 0), strict=True)), pairs)
@@ -78,7 +80,8 @@ def estimate(subject: Subject, seed: int = 0) -> Indices:
     replicates = [statistics(f, at, pairs)[0] for f, at in zip(large, positions, strict=True)]
     standard_errors = np.std(replicates, axis=0, ddof=1) / np.sqrt(REPLICATES)
 
-    X = sample(DRAWN_POINTS * min(1, MANY_RUNS / len(subject.response.good_runs)) ** 2, 32)
+    affordable = DRAWN_POINTS * min(1, MANY_RUNS / len(subject.response.good_runs)) ** 2
+    X = np.array(list(sample(affordable, 32)))
     drawn = statistics(plausible_values(subject, X, DRAWS, rng), X[:2, :, parts], pairs)
     drawn += values - statistics(subject.predict(X)[None], X[:2, :, parts], pairs)
     drawn += standard_errors * rng.standard_t(REPLICATES - 1, drawn.shape)
@@ -109,11 +112,12 @@ def _factors(subject: Subject) -> dict[str, list[int]]:
 
 def _pages(
     subject: Subject, factors: list[list[int]], rows: int, rng: np.random.Generator
-) -> Array:
-    """Return A, B and each AB_i, shape (2 + factors, rows, d)."""
+) -> Iterator[Array]:
+    """Yield A, B and each AB_i, each of shape (rows, d)."""
     U = qmc.Sobol(2 * len(subject.space.inputs), rng=rng).random(rows)
     A, B = subject.sample(U[:, ::2], rng), subject.sample(U[:, 1::2], rng)
-    return np.array([A, B, *(subject.moved(A, columns, B[:, columns]) for columns in factors)])
+    yield from (A, B)
+    yield from (subject.moved(A, columns, B[:, columns]) for columns in factors)
 
 
 def _statistics(values: Array, parts: dict[int, Array], pairs: list[tuple[int, int]]) -> Array:

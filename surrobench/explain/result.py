@@ -16,7 +16,7 @@ from surrobench.explain.exhibits import TITLE, formula_note, index_table, reach_
 from surrobench.explain.indices import Index
 from surrobench.explain.slices import Slices
 from surrobench.explain.subject import LEVEL, Fitted, Subject
-from surrobench.explain.wording import TERMS, cautions, headline
+from surrobench.explain.wording import TERMS, cautions, headline, is_useless
 from surrogates.space import Space
 from surrogates.threads import one_thread
 from surrokit.errors import InputError, unknown
@@ -53,8 +53,12 @@ class Explanation:
         parts: list[RenderableType] = [
             Text(plain_text(headline(effects)), style="bold") for effects in self.targets.values()
         ]
-        varying = {name: each for name, each in self.targets.items() if not each.is_constant}
-        for effects in varying.values():
+        shown = {
+            name: each
+            for name, each in self.targets.items()
+            if not (each.is_constant or is_useless(each.subject))
+        }
+        for effects in shown.values():
             parts += ["", to_terminal(index_table(effects, PRINTED_INPUTS))]
             if effects.at is not None:
                 parts += ["", to_terminal(reach_table(effects, PRINTED_INPUTS))]
@@ -63,9 +67,9 @@ class Explanation:
                 parts.append(Text(plain_text(formula_note(effects)), style="dim"))
             elif formula:
                 parts += ["", f"The formula has {formula.terms:,} terms: see --out or --json."]
-        if varying:
+        if shown:
             parts += ["", Text(TERMS, style="dim")]
-        notes = said_once({target: cautions(effects) for target, effects in varying.items()})
+        notes = said_once({target: cautions(effects) for target, effects in shown.items()})
         return Group(*parts, *(Text(f"Note: {plain_text(line)}") for line in notes))
 
     def __repr__(self) -> str:

@@ -65,13 +65,21 @@ def headline(effects: Effects) -> str:
     return text
 
 
-def trend(found: Slice | None, scale: float) -> str:
-    """The shape of a slice in a few words. `scale` is the largest change along any input."""
-    if found is None:
-        return ""
-    y, change = found.y, np.ptp(found.y)
-    if change <= FLAT * scale:
-        return "flat"
+def trends(effects: Effects) -> dict[str, str]:
+    """The shape of each input's first slice, in a few words."""
+    scale = np.log if effects.subject.is_logged else np.asarray
+    curves = {name: (scale(found.y), found) for name, found in effects.slices[0].along.items()}
+    least = FLAT * max(np.ptp(y) for y, _ in curves.values())
+    return {
+        name: _shape(y, found)
+        if np.ptp(y) > least
+        else "flat" + " here" * (effects.total[name].value >= NEGLIGIBLE)
+        for name, (y, found) in curves.items()
+    }
+
+
+def _shape(y: np.ndarray, found: Slice) -> str:
+    change = np.ptp(y)
     lowest, highest = (found.values[k] for k in (y.argmin(), y.argmax()))
     if isinstance(lowest, str):
         return f"{lowest} lowest, {highest} highest"

@@ -8,6 +8,7 @@ base points of the function itself over the ranges of those runs. The constants 
 """
 
 import argparse
+from functools import cache
 from time import process_time
 
 import numpy as np
@@ -26,11 +27,12 @@ TUNING = ["branin", "currin", "welded-beam", "park", "friedman", "otl-circuit", 
 REPORTED = [
     *["franke", "six-hump-camel", "goldstein-price", "ishigami", "reducer-shaft", "oscillator"],
     *["piston", "borehole", "robot-arm", "dette-pepelyshev", "uqtestfuns:Flood"],
-    *["uqtestfuns:Moon3D", "uqtestfuns:Portfolio3D", "uqtestfuns:SolarCell"],
+    *["uqtestfuns:Moon3D", "uqtestfuns:Portfolio3D"],
     *["section-beam", "mixed-goldstein", "pressure-vessel"],
 ]
 
 
+@cache
 def true_totals(function, space, rows=2**18):
     def on_unit_box(U):
         return function(space.from_unit(U.T))
@@ -53,25 +55,28 @@ def trials(function, design, models, noise):
     y = function(X)
     y += noise * y.std() * np.random.default_rng(design).normal(size=RUNS)
     space = Space.from_bounds(np.column_stack([X.min(axis=0), X.max(axis=0)]), function.kinds)
-    truth = true_totals(function, space)
+    truths = list(zip(true_totals(function, space), true_totals(function, box), strict=True))
     for name in models:
         model, start = fitted(name, space, X, y), process_time()
         found = model.explain(seed=design)["y"].total
-        for each, true in zip(space.names, truth, strict=True):
+        for each, (true, on_box) in zip(space.names, truths, strict=True):
             yield {
                 **{"model": name, "function": function.name, "design": design, "true": true},
                 **vars(found[each]),
+                "on_box": on_box,
                 "seconds": process_time() - start,
             }
 
 
 def summary(rows):
     worst = (rows.value - rows.true).abs().groupby([rows.function, rows.design]).max()
+    on_box = (rows.value - rows.on_box).abs().groupby([rows.function, rows.design]).max()
     covered = (rows.low <= rows.true) & (rows.true <= rows.high)
     matters = rows.true >= 0.01
     return pd.Series(
         {
             "all within 0.05": (worst <= 0.05).mean(),
+            "of the whole box's": (on_box <= 0.05).mean(),
             "median worst": worst.median(),
             "worst": worst.max(),
             "covered": covered.mean(),

@@ -112,6 +112,7 @@ def test_noise_a_constant_and_tied_inputs_are_not_explained_away(tmp_path):
     explanation = surrobench.select(X, y, models="prs").model.explain()
     entries, text = explanation.to_dict()["targets"], " ".join(str(explanation).split())
     assert entries["noise"]["answer"].startswith("These runs do not show")
+    assert "noise: prs on" not in text and "line: prs on" in text
     assert "is a constant" in entries["flat"]["answer"]
     assert entries["line"]["dependent"] == ["a", "b"]
     assert "hardly depends" not in entries["line"]["answer"]
