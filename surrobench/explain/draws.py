@@ -1,6 +1,8 @@
 """Functions that the runs would allow as well as the model does. Their spread is its uncertainty.
 
-A model with a posterior gives them itself. Any other is known only by its held-out error.
+A model with a posterior gives them itself. Any other is known only by its held-out error, so its
+functions are the model plus random errors of that size. A posterior that predicts badly may be sure
+of the wrong inputs, so it too gives way to those, by the share of the variance that it misses.
 """
 
 import numpy as np
@@ -19,20 +21,17 @@ SLOWEST, FASTEST = 4.0, 24.0  # radians across a range: from one bend to four wa
 
 def plausible_values(subject: Subject, X: Array, count: int, rng: np.random.Generator) -> Array:
     """Return `count` functions at rows `X` of shape (k, m, d), as an array (count, k, m)."""
-    processes = posterior(subject.response.estimator)
-    if not processes:
-        errors = random_errors(subject, X.reshape(-1, X.shape[-1]), count, rng)
-        return subject.off_by(subject.predict(X), errors.reshape(count, *X.shape[:2]))
+    processes, drawn = posterior(subject.response.estimator), []
+    trusted = count * (1 - min(subject.relative_error, 1.0) ** 2)
     weights = np.cumsum([0, *(each.weight for each in processes)])
-    shares = np.diff(np.round(count * weights / weights[-1])).astype(int)
+    shares = np.diff(np.round(trusted * weights)).astype(int)
     anchors = subject.sample(rng.random((ANCHORS, X.shape[-1])), rng)
-    return np.concatenate(
-        [
-            each.respond(process_values(each, X, anchors, share, rng))
-            for each, share in zip(processes, shares, strict=True)
-            if share
-        ]
-    )
+    for each, share in zip(processes, shares, strict=True):
+        if share:
+            drawn.append(each.respond(process_values(each, X, anchors, share, rng)))
+    errors = random_errors(subject, X.reshape(-1, X.shape[-1]), count - shares.sum(), rng)
+    drawn.append(subject.off_by(subject.predict(X), errors.reshape(-1, *X.shape[:2])))
+    return np.concatenate(drawn)
 
 
 def process_values(

@@ -78,6 +78,12 @@ class Subject:
         rmse = self.response.cv_rmse
         return rmse if np.isfinite(rmse) else float(self.at_runs.std())
 
+    @property
+    def relative_error(self) -> float:
+        """That error over the standard deviation of the predictions at the runs."""
+        spread = float(self.at_runs.std())
+        return self.error / spread if spread else np.inf
+
     def predict(self, X: Array) -> Array:
         """Predict rows of shape (..., d)."""
         flat = X.reshape(-1, X.shape[-1])

@@ -39,7 +39,7 @@ def with_interval(index: Index) -> tuple[str, str]:
 
 def is_useless(subject: Subject) -> bool:
     """Whether the model's error is about as large as the changes that it predicts."""
-    return subject.error >= USELESS * subject.at_runs.std()
+    return subject.relative_error >= USELESS
 
 
 def headline(effects: Effects) -> str:
@@ -120,12 +120,12 @@ def on_inputs(effects: Effects) -> Iterator[str]:
 def cautions(effects: Effects) -> Iterator[str]:
     """What could make the indices or the slices mislead."""
     subject = effects.subject
-    space, runs, spread = subject.space, subject.response.good_runs, subject.at_runs.std()
+    space, runs = subject.space, subject.response.good_runs
     if effects.is_constant:
         return
-    if subject.error >= ROUGH * spread and not is_useless(subject):
+    if ROUGH <= subject.relative_error < USELESS:
         yield (
-            f"The model's error is {subject.error / spread:.0%} of the spread of its predictions, "
+            f"The model's error is {subject.relative_error:.0%} of the spread of its predictions, "
             "so trust the intervals more than the figures. Unless that error is noise, more runs "
             "will narrow them."
         )

@@ -2,8 +2,8 @@
 
     python tests/measure/indices.py [--tuning] [--designs N] [--noise SHARE] [MODEL ...]
 
-Each model is fitted to 80 runs of a Latin hypercube. The true indices come from scipy, on 2^18
-base points of the function itself over the ranges of those runs. The constants in
+Each model is fitted to 80 runs of a Latin hypercube, and scored on five folds. The true indices
+come from scipy, on 2^18 base points of the function over the ranges of those runs. The constants in
 `surrobench.explain` were chosen on the `--tuning` functions, and the manual reports the others.
 """
 
@@ -18,8 +18,7 @@ from scipy import stats
 import surrobench
 import testfunctions
 from benchmarks.designs import latin_hypercube
-from surrobench.model import Model, Response
-from surrogates import GPAverage
+from cvmethods import KFold
 from surrogates.space import Space
 
 RUNS = 80
@@ -42,10 +41,7 @@ def true_totals(function, space, rows=2**18):
 
 
 def fitted(name, space, X, y):
-    if name == "gp-average" and not space.levels:  # Its intervals need no cross-validation.
-        return Model(space, {"y": Response(GPAverage().fit(X, y), name, np.nan, X, X[:0])})
-    columns = space.as_columns(X)
-    method = "kfold" if "kriging" in name or name == "gp-average" else None
+    columns, method = space.as_columns(X), KFold(n_splits=5)
     return surrobench.select(columns, {"y": y}, models=name, method=method, n_jobs=1).model
 
 

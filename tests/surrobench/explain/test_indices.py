@@ -137,3 +137,15 @@ def test_independent_inputs_are_never_called_dependent_and_tied_ones_are():
     assert dependent(np.column_stack([a, b, (b - 0.5) ** 2])) == ["b", "c"]
     assert dependent(np.column_stack([a, b, c, d, a + b - c])) == ["a", "b", "c", "e"]
     assert dependent(np.column_stack([rng.dirichlet([1, 1, 1], 40), d])) == []
+
+
+def test_a_posterior_is_doubted_as_far_as_it_predicts_badly():
+    X = np.random.default_rng(0).random((30, 2))
+    sure = Kriging(theta=[1.0, 0.0]).fit(X, X[:, 0])
+
+    def highest_total(cv_rmse):
+        model = Model(Space.from_bounds([(0, 1)] * 2), {"y": Response(sure, "", cv_rmse, X, X[:0])})
+        return model.explain()["y"].total["x2"].high
+
+    assert highest_total(0.003) < 0.001
+    assert highest_total(0.2) > 0.1
