@@ -34,7 +34,7 @@ def with_interval(index: Index) -> tuple[str, str]:
     """An index and its interval, with a decimal if it is small or the interval narrow."""
     digits = int(index.value < 0.1 or index.high - index.low < 0.02)
     value, low, high = (f"{100 * share:.{digits}f}" for share in astuple(index))
-    return f"{value}%", f"({low} to {high})"
+    return f"{value}%", f"[{low}, {high}]"
 
 
 def is_useless(subject: Subject) -> bool:

@@ -1,6 +1,7 @@
 """Measure how near `explain`'s total indices come to the true ones, and how often intervals cover.
 
     python tests/measure/indices.py [--tuning] [--designs N] [--noise SHARE] [MODEL ...]
+    python tests/measure/indices.py --speed
 
 Each model is fitted to 80 runs of a Latin hypercube, and scored on five folds. The true indices
 come from scipy, on 2^18 base points of the function over the ranges of those runs. The constants in
@@ -8,6 +9,10 @@ come from scipy, on 2^18 base points of the function over the ranges of those ru
 """
 
 import argparse
+import os
+import subprocess
+import sys
+import tempfile
 from functools import cache
 from time import process_time
 
@@ -83,13 +88,30 @@ def summary(rows):
     )
 
 
+def time_the_command():
+    """Print the processor time of `explain` at 100 runs of 10 inputs, with start-up."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("wing-weight", "rosenbrock-10"):
+            function = testfunctions.get(name)
+            X, model = latin_hypercube(function.bounds, 100, 0), f"{folder}/model"
+            fitted("gp-average", Space.from_bounds(function.bounds), X, function(X)).save(model)
+            for options in ([], ["--out", folder]):
+                command = [sys.executable, "-m", "surrobench", "explain", model, *options]
+                before = sum(os.times()[2:4])
+                subprocess.run(command, capture_output=True, check=True)
+                print(name, *options[:1], f"{sum(os.times()[2:4]) - before:.1f} s")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("models", nargs="*", default=["gp-average"])
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--designs", type=int, default=5)
     parser.add_argument("--noise", type=float, default=0.0)
+    parser.add_argument("--speed", action="store_true")
     asked = parser.parse_args()
+    if asked.speed:
+        sys.exit(time_the_command())
     table = pd.DataFrame(
         row
         for name in (TUNING if asked.tuning else REPORTED)
