@@ -17,6 +17,7 @@ from surrogates.gp.columns import Columns
 from surrogates.gp.composite import CompositeBasis
 from surrogates.gp.kriging import Kriging
 from surrogates.gp.mixture import Member, Mixture
+from surrogates.gp.sparse import SparseBasis
 from surrogates.gp.warp import InverseWarp
 from surrogates.kernel.expansion import Expansion, KernelBasis
 from surrogates.kernel.rbf import RBF
@@ -43,6 +44,7 @@ CLASSES: dict[str, Any] = {
     "chaos": Chaos,
     "kernel-basis": KernelBasis,
     "composite-basis": CompositeBasis,
+    "sparse-basis": SparseBasis,
     "expansion": Expansion,
     "calibration": Calibration,
     "member": Member,

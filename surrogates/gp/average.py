@@ -1,10 +1,7 @@
-"""A Bayesian average of Gaussian processes.
+"""An average of Gaussian processes.
 
-Each structure k sits at the mode t of its posterior, with Hessian H. Laplace's method (Rasmussen
-and Williams, 2006, section 5.2) gives its evidence, and the weight follows:
-
-    log E_k = log p(y | t) + log p(t) - 1/2 log det(H / 2 pi)
-    w_k ~ E_k^(1 / TEMPERATURE)
+`prior` lists their structures, `posterior` tunes each, `candidate` weighs them, `averaging` puts
+those steps together, and `mixture` is the result.
 """
 
 from collections.abc import Sequence
@@ -16,38 +13,29 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from surrogates.arrays import Array
-from surrogates.base import MAX_TUNING_ROWS, ProbabilisticSurrogate, tuning_rows, unit_range
+from surrogates.base import ProbabilisticSurrogate
 from surrogates.box import UnitBox
+from surrogates.gp.averaging import Averaging
 from surrogates.gp.columns import Columns
-from surrogates.gp.composite import CompositeBasis
 from surrogates.gp.mixture import Member, Mixture
-from surrogates.gp.posterior import Mode, Posterior, ridge
-from surrogates.gp.prior import STRUCTURES, prior_for
 from surrogates.gp.process import Process
-from surrogates.gp.warp import InverseWarp, warp
-from surrogates.kernel.expansion import Expansion, KernelBasis
+from surrogates.gp.warp import warp
+from surrogates.kernel.expansion import Expansion
 from surrogates.protocol import Uncertainty
 from surrogates.threads import one_thread
 from surrogates.validation import query_data
 
 MAX_INPUTS = 200
-SEARCH_ROWS = 250  # structures are compared on this many rows, and the best refined on more
-# No structure is exactly right, so evidence counts half.
-TEMPERATURE = 2.0
-MIN_WEIGHT = 0.02
-HOPELESS = 8.0  # a deficit in log evidence
-# Modes understate uncertainty, the more so the more parameters each row has had to determine.
-WIDENING = 2.0
 
 
 @dataclass(eq=False, repr=False)
 class GPAverage(ProbabilisticSurrogate):
-    """An average of Gaussian processes, weighted by their evidence. It needs no tuning.
+    """An average of Gaussian processes, weighted by how well they predict. It needs no tuning.
 
-    The processes have a Gaussian or a Matern-5/2 kernel and a noise term, and some have
-    warped inputs and responses, a slanted axis or polynomial terms.
+    Each has a smooth or a rough kernel and a noise term, and some have warped inputs and
+    responses, a slanted axis or polynomial terms. A gross outlier is left out.
     `bounds`, shape (d, 2), fixes the unit box. `random_state` picks the rows to tune on when there
-    are over 250. `like` is for `frozen`: the members whose hyperparameters to keep.
+    are over 200. `like` is for `frozen`: the members whose hyperparameters to keep.
     `factors` marks the 0/1 columns of each category, as `with_categories` sets it.
     """
 
@@ -92,51 +80,16 @@ class GPAverage(ProbabilisticSurrogate):
     def _solve_each(self, samples: list[tuple[Array, Array]], box: UnitBox) -> list[Mixture]:
         if self.like is not None:
             return [_resolve(self.like, points, y) for points, y in samples]
-        return [self._solve(points, y, Columns.within(self.factors, box)) for points, y in samples]
-
-    def _solve(self, points: Array, y: Array, columns: Columns) -> Mixture:
-        low, span, shares = float(y.min()), float(np.ptp(y)), unit_range(y)
-        if span == 0:
-            flat = KernelBasis("gaussian", points[:1], np.ones(points.shape[1]))
-            constant = Member(Expansion.solve(flat, shares[:1], 1.0), InverseWarp.bounded(0.0))
-            return Mixture((constant,), np.ones(1), low, 0.0)
-        modes = self._modes(points, shares, columns)
-        evidence = np.array([mode.log_evidence for mode in modes])
-        weights = np.exp((evidence - evidence.max()) / TEMPERATURE)
-        kept = np.flatnonzero(weights > MIN_WEIGHT * weights.sum())
-        members = tuple(_member(modes[k], points, shares, columns) for k in kept)
-        return Mixture(members, weights[kept] / weights[kept].sum(), low, span)
-
-    def _modes(self, points: Array, y: Array, columns: Columns) -> list[Mode]:
-        few = tuning_rows(points, y, SEARCH_ROWS, self.random_state)
-        modes = Posterior("gaussian", *few, columns).search()
-        # The rougher kernel starts from those modes that are still in the running.
-        leading = max(mode.log_evidence for mode in modes)
-        modes += Posterior("matern52", *few, columns).resume(
-            [mode for mode in modes if mode.log_evidence >= leading - HOPELESS]
-        )
-        if len(y) <= SEARCH_ROWS:
-            return modes
-        best = max(modes, key=lambda mode: mode.log_evidence)
-        many = tuning_rows(points, y, MAX_TUNING_ROWS, self.random_state)
-        return Posterior(best.kernel, *many, columns).resume([best])
-
-
-def _member(mode: Mode, points: Array, y: Array, columns: Columns) -> Member:
-    prior, x = prior_for(columns), mode.parameters
-    variances = np.exp(prior.to_log_variances @ x[prior.polynomial])
-    if not STRUCTURES[mode.structure].polynomial:
-        variances = variances[:0]
-    scales, bend = np.exp(0.5 * x[prior.theta])[columns.owners], x[prior.response_bend].item()
-    bends = x[prior.bends][columns.owners]
-    basis = CompositeBasis(mode.kernel, points, scales, bends, x[prior.slant], variances, columns)
-    expansion = Expansion.solve(basis, warp(y, bend), ridge(x[prior.nugget], variances).item())
-    widened = expansion.process_variance * (1 + WIDENING * (1 + mode.freedom) / len(y)) ** 2
-    return Member(replace(expansion, process_variance=widened), InverseWarp.bounded(bend))
+        averaging = Averaging(Columns.within(self.factors, box), self.random_state)
+        return [averaging.solve(points, y) for points, y in samples]
 
 
 def _resolve(mixture: Mixture, points: Array, y: Array) -> Mixture:
     """Fit the members of `mixture` to other rows, tuning nothing."""
+    if mixture.outliers is not None:
+        rows = np.column_stack([points, y])[:, None]
+        kept = np.isclose(rows, mixture.outliers, 1e-12, 0).all(axis=2).sum(axis=1) == 0
+        points, y = points[kept], y[kept]
     shares = (y - mixture.low) / (mixture.span or 1.0)
     members = []
     for member in mixture.members:

@@ -25,12 +25,16 @@ class Member:
 
 @dataclass(frozen=True)
 class Mixture:
-    """Weighted members that predict the response as a share of `span` above `low`."""
+    """Weighted members that predict the response as a share of `span` above `low`.
+
+    `outliers` holds the rows that were left out, if any: each one's point, and then its response.
+    """
 
     members: tuple[Member, ...]
     weights: Array
     low: float
     span: float
+    outliers: Array | None = None
 
     def predict(self, points: Array) -> Array:
         """Return the weighted mean of the members' medians, at points of the unit box."""

@@ -16,22 +16,26 @@ from surrogates.gp.kriging_search import LEVEL_SHARE
 
 @dataclass(frozen=True)
 class Structure:
-    """Which parts a Gaussian process has beside its stationary kernel, and its log prior odds."""
+    """A Gaussian process's stationary kernel, and which parts it has beside."""
 
-    log_odds: float
+    kernel: str
     bent_response: bool = False
     bent_inputs: bool = False
     slanted: bool = False
     polynomial: bool = False
     latent: bool = False
+    sparse: bool = False
 
 
 STRUCTURES = (
-    Structure(0.0),
-    Structure(2.0, bent_response=True, bent_inputs=True, latent=True),
-    Structure(2.0, bent_response=True, slanted=True, latent=True),
-    Structure(3.0, bent_response=True, bent_inputs=True, polynomial=True),
+    Structure("matern52"),
+    Structure("gaussian", bent_response=True, bent_inputs=True, latent=True),
+    Structure("matern52", bent_response=True, slanted=True, latent=True),
+    Structure("exponential", bent_response=True, bent_inputs=True, polynomial=True),
+    Structure("gaussian", bent_response=True, bent_inputs=True, polynomial=True),
+    Structure("gaussian", sparse=True),
 )
+GENERAL, ADDITIVE, SMOOTH_ADDITIVE, SPARSE = (0, 1, 2, 3), 3, 4, 5
 LATENT_SPREAD = 0.5
 ABSENT = -30.0  # a log variance that switches a term off
 
@@ -41,13 +45,15 @@ class Prior:
 
     In order, it holds each input's log theta; each input's bend; each column's slant; each input's
     log amplitude in the polynomial; the decay of log variance by degree, and the extra log
-    variances of linear, square and product terms; the log nugget; and the response's bend.
+    variances of linear, square and product terms; the log variance of sparse terms; the log nugget;
+    and the response's bend.
     """
 
     def __init__(self, columns: Columns) -> None:
         m, d = columns.ties.shape
         self.theta, self.bends, self.slant = slice(d), slice(d, 2 * d), slice(2 * d, 2 * d + m)
-        amplitudes, self.polynomial = slice(2 * d + m, 3 * d + m), slice(2 * d + m, 3 * d + m + 4)
+        amplitudes, self.polynomial = slice(2 * d + m, 3 * d + m), slice(2 * d + m, -2)
+        self.sparse = slice(-3, -2)
         self.nugget, self.response_bend = slice(-2, -1), slice(-1, None)
         # Each row: how many parameters, mean, deviation, lower limit, upper limit.
         table = np.array(
@@ -60,6 +66,7 @@ class Prior:
                 (1, 0, 2.5, -10, 10),
                 (1, 0, 3, -10, 10),
                 (1, -2 - np.log(d), 3, ABSENT, 8),
+                (1, 4, 5, -10, 20),
                 (1, -12, 5, -28, 10),
                 (1, 0, 1.5, -12, 12),
             ]
@@ -83,12 +90,12 @@ class Prior:
             pinned[self.bends] = columns.is_category | (not structure.bent_inputs)
             pinned[self.slant] = ~np.where(columns.is_level, structure.latent, structure.slanted)
             pinned[self.polynomial] = not structure.polynomial
+            pinned[self.sparse] = not structure.sparse
             if not structure.polynomial:
                 self.means[k, amplitudes] = ABSENT
             kept = np.where(pinned[:, None] | pinned, 1e-6 * np.eye(len(mean)), covariance)
             self.precisions[k] = np.linalg.inv(kept)
-        odds = np.array([structure.log_odds for structure in STRUCTURES])
-        self.log_normalisers = odds + 0.5 * np.linalg.slogdet(self.precisions)[1]
+        self.log_normalisers = 0.5 * np.linalg.slogdet(self.precisions)[1]
         self.to_log_variances = _term_variance_map(columns)
 
 
@@ -104,7 +111,7 @@ def _term_variance_map(columns: Columns) -> Array:
     additive = np.column_stack([singles, -rise, rise == 0, rise == 1, 0 * rise])
     first, second = column_pairs(columns)
     products = np.hstack([(own[first] + own[second]) / 2, np.tile([0, 0, 0, 1], (len(first), 1))])
-    return np.vstack([additive, products])
+    return np.pad(np.vstack([additive, products]), ((0, 0), (0, 1)))
 
 
 prior_for = lru_cache(maxsize=8)(Prior)

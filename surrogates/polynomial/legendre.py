@@ -17,6 +17,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from surrogates.arrays import Array, Indices, blocks
+from surrogates.polynomial.prs import MAX_DEGREE
 
 HYPERBOLIC = 0.75
 # Its norm, and the (input, degree) of each of its factors.
@@ -32,11 +33,15 @@ class Candidates:
     costs: Array
 
 
-def factors_of(degrees: Indices) -> Indices:
+def factors_of(degrees: Array | Indices) -> Indices:
     """Return the rows of `_table` that multiply to each product, shape (most inputs, products)."""
+    if not ((degrees >= 0) & (degrees <= MAX_DEGREE)).all():
+        raise ValueError(f"a polynomial's degrees must be from 0 to {MAX_DEGREE}")
     present = degrees > 0
     inputs = np.argsort(~present, axis=1, kind="stable")[:, : present.sum(axis=1).max(initial=0)]
-    return (np.take_along_axis(degrees, inputs, axis=1) * degrees.shape[1] + inputs).T
+    return (np.take_along_axis(degrees, inputs, axis=1) * degrees.shape[1] + inputs).T.astype(
+        np.intp
+    )
 
 
 def _table(points: Array, degree: int) -> Array:

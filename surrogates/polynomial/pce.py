@@ -19,7 +19,7 @@ from surrogates.base import Surrogate, tuning_rows
 from surrogates.box import UnitBox
 from surrogates.polynomial.legendre import candidates, factors_of, highest_degrees, products
 from surrogates.polynomial.powers import Term, in_powers
-from surrogates.polynomial.prs import MAX_DEGREE, MAX_ENTRIES, check_degree
+from surrogates.polynomial.prs import MAX_ENTRIES, check_degree
 from surrogates.polynomial.pursuit import MAX_TERMS, pursue
 
 CANDIDATES = 2000
@@ -49,9 +49,7 @@ class Chaos:
 
     @cached_property
     def _factors(self) -> Indices:
-        if not ((self.degrees >= 0) & (self.degrees <= MAX_DEGREE)).all():
-            raise ValueError(f"a polynomial's degrees must be from 0 to {MAX_DEGREE}")
-        return factors_of(self.degrees.astype(np.intp))
+        return factors_of(self.degrees)
 
     def predict(self, points: Array) -> Array:
         """Return the values at points of the unit box."""

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,9 +7,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
-from surrogates import GPAverage, Kriging, freeze
+from surrogates import GPAverage, Kriging, freeze, from_state, to_state
+from surrogates.base import unit_range
+from surrogates.gp.candidate import Candidate
 from surrogates.gp.columns import Columns
 from surrogates.gp.composite import CompositeBasis, terms
+from surrogates.gp.correlations import exponential
+from surrogates.gp.posterior import Posterior
+from surrogates.gp.prior import GENERAL
 from surrogates.gp.warp import InverseWarp, warp
 from surrogates.kernel.expansion import Expansion
 
@@ -87,3 +94,55 @@ def test_intervals_allow_for_curvature_outside_the_rows():
     beyond = 1.6 * QUERIES - 0.3
     mean, std = GPAverage().fit(X, quadratic(X)).predict(beyond, return_std=True)
     assert np.mean(np.abs(mean - quadratic(beyond)) < 1.645 * std) > 0.8
+
+
+def test_the_exponential_kernel_is_that_of_scikit_learn():
+    squared = ((X[:, None] - X) ** 2).sum(axis=2)
+    assert_allclose(exponential(-squared), kernels.Matern(nu=0.5)(X), atol=1e-3)
+
+
+def test_the_residuals_behind_the_weights_are_those_of_refitting():
+    y = unit_range(SHAPES["power law"](X) + np.random.default_rng(1).normal(0, 0.1, len(X)))
+    for mode in Posterior(X, y, NUMBERS).search(GENERAL):
+        candidate = Candidate.solve(mode, X, y, NUMBERS)
+        expansion, unwarp = candidate.member.expansion, candidate.member.unwarp
+        for row in range(0, len(y), 7):
+            basis = replace(expansion.basis, points=np.delete(X, row, axis=0))
+            rest = Expansion.solve(basis, warp(np.delete(y, row), unwarp.bend), expansion.ridge)
+            held_out = unwarp(rest.predict(X[[row]]))
+            assert_allclose(candidate.residuals[row], y[row] - held_out, atol=1e-6)
+
+
+def test_a_sparse_polynomial_is_found_stored_and_goes_on_straight():
+    def chain(points):
+        return (points[:, :-1] ** 2 * points[:, 1:]).sum(axis=1)
+
+    points, new = np.split(np.random.default_rng(0).uniform(-1, 1, (400, 8)), [90])
+    fitted = GPAverage().fit(points, chain(points))
+    assert_allclose(fitted.predict(new), chain(new), atol=1e-4)
+    assert_allclose(from_state(*to_state(fitted)).predict(new), fitted.predict(new))
+    near, far = fitted.predict(np.outer([10, 100], np.ones(8)))
+    assert far < 12 * near
+
+
+@pytest.mark.parametrize("rows", [50, 300])
+def test_a_gross_outlier_is_left_out_and_ordinary_noise_is_not(rows):
+    rng, function = np.random.default_rng(0), SHAPES["ridge"]
+    points = rng.random((rows, 5))
+    y = function(points) + rng.normal(0, 0.02, rows)
+    clean = GPAverage().fit(points, y)
+    y[7] += 3
+    spoilt = GPAverage().fit(points, y)
+    assert clean.solution_.outliers is None
+    assert spoilt.solution_.outliers[:, -1].tolist() == [y[7]]
+    errors = [np.std(model.predict(QUERIES) - function(QUERIES)) for model in (clean, spoilt)]
+    assert errors[1] < 1.3 * errors[0]
+    for same in freeze(spoilt).fit(points, y), from_state(*to_state(spoilt)):
+        assert_allclose(same.predict(QUERIES), spoilt.predict(QUERIES), atol=1e-6)
+
+
+def test_many_rows_are_still_averaged():
+    rng = np.random.default_rng(0)
+    points = rng.random((400, 5))
+    y = np.abs(points - 0.4).max(axis=1) + rng.normal(0, 0.05, 400)
+    assert len(GPAverage().fit(points, y).posterior()) > 1

@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose
 from surrogates.gp.columns import Columns
 from surrogates.gp.kriging_search import KrigingSearch
 from surrogates.gp.posterior import Posterior
+from surrogates.gp.prior import SPARSE
+from surrogates.gp.sparse import SparseTerms
 
 mixed_or_not = pytest.mark.parametrize("factors", [(-1, -1, -1), (-1, 1, 1, 1, -1)])
 
@@ -39,21 +41,18 @@ def test_kriging_likelihood(kernel, nugget, factors):
     assert_gradient(search.objective, rng.uniform(1, 3, (2, 3 + (nugget is None))))
 
 
-@pytest.mark.parametrize("kernel", ["gaussian", "matern52"])
+@pytest.mark.parametrize("structures", [[0, 1, 2, 3, 4], [SPARSE]])
 @mixed_or_not
-def test_gp_average_posterior(kernel, factors):
-    rng = np.random.default_rng(0)
-    posterior = Posterior(
-        kernel,
-        design(rng, factors, (15,)),
-        rng.permutation(np.linspace(0, 1, 15)),
-        Columns(factors),
-    )
-    polynomial = np.full(2, 3)
-    x = posterior.prior.means[polynomial] + rng.normal(size=(2, 15 + len(factors)))
-    x[:, posterior.prior.slant] *= 1e-3  # this structure's prior pins it
-    x[:, posterior.prior.nugget] = -4
-    assert_gradient(lambda _, x: posterior.objective(polynomial, x), x)
-    posterior.prior = copy(posterior.prior)
-    posterior.prior.precisions = 0 * posterior.prior.precisions
-    assert_gradient(lambda _, x: posterior.objective(polynomial, x), x + rng.normal(size=x.shape))
+def test_gp_average_posterior(structures, factors):
+    rng, structures = np.random.default_rng(0), np.array(structures)
+    points, y = design(rng, factors, (15,)), rng.permutation(np.linspace(0, 1, 15))
+    points[1] = points[0]  # a replicate, where the exponential kernel has its cusp
+    sparse = SparseTerms(rng.integers(3, size=(4, len(factors))), rng.random(4), 0.0, 0.0)
+    posterior = Posterior(points, y, Columns(factors), sparse if SPARSE in structures else None)
+    prior = posterior.prior = copy(posterior.prior)
+    x = prior.means[structures] + 1e-3 * rng.normal(size=prior.means[structures].shape)
+    x[:, prior.nugget], x[:, prior.bends], x[:, prior.response_bend] = -4, 0.003, 0.003
+    assert_gradient(lambda _, x: posterior.objective(structures, x), x)
+    # Without the prior, which pins what a structure lacks, every parameter may move.
+    prior.precisions = 0 * prior.precisions
+    assert_gradient(lambda _, x: posterior.objective(structures, x), x + rng.normal(size=x.shape))
