@@ -63,7 +63,7 @@ def ranks(results: Results) -> list[FigureExhibit]:
     for size in sorted({sizes[0], sizes[len(sizes) // 2], sizes[-1]}):
         rows = averages[averages["size"] == size]
         panels = {name: _grid(rows, name, "normalised") for name in criteria}
-        figure = _heat_maps(panels, "Blues_r", 1, RATIO, "scaled score: 0 best, 1 worst")
+        figure = _heat_maps(panels, "Blues_r", 1, RATIO, "0 best, 1 worst")
         for axes, name in zip(figure.axes, criteria, strict=False):
             _outline(axes, _grid(rows, name, "best").to_numpy(dtype=bool))
         title = (
