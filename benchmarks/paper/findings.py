@@ -71,9 +71,14 @@ def _by_kind(readings: Readings) -> list[str]:
         FREE: "Free readings use only the n training runs.",
         PAID: "Paid readings run the true function at each moved point, so they cost 2n runs.",
     }
-    paragraphs = []
+    leads = readings.leads
+    is_ahead = (leads["functions"] == STAND_INS) & (leads["best_lead_low"] > 0)
+    ahead = set(leads.loc[is_ahead, "kind"])
+    who = "some free readings" if FREE in ahead else "only readings that pay for more true runs"
+    who = who if ahead & {FREE, PAID} else "none of these readings"
+    paragraphs = [f"On the stand-ins, {who} reproduce the paper's lead."]
     for kind, opener in openers.items():
-        rows = readings.leads[readings.leads["kind"] == kind]
+        rows = leads[leads["kind"] == kind]
         groups = rows.groupby("functions", sort=False)
         sentences = [_tally(readings, group, part) for group, part in groups]
         paragraphs += [" ".join([opener, *sentences])] * bool(sentences)
@@ -89,7 +94,7 @@ def _tally(readings: Readings, group: str, rows: pd.DataFrame) -> str:
     )
     if len(ahead):
         worse = (ahead["worst_lead_high"] < 0).sum()
-        text += f"; of those ahead, {worse or 'none'} also lagged at the worst, as in the paper"
+        text += f". The paper's lag at the worst model shows in {worse or 'none'} of those ahead"
     return f"{text}."
 
 
