@@ -52,7 +52,6 @@ class CorrectedMonteCarlo(MonteCarlo):
                 rmse=mse**0.5,
                 q2=1 - (1 - plain.q2) * mse / plain.mse if plain.mse else plain.q2,
                 losses=plain.losses + row_corrections(self.loss),
-                absolute_errors=plain.absolute_errors + row_corrections("absolute"),
             )
 
         return score

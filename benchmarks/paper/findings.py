@@ -17,11 +17,11 @@ _QUESTION = (
     "MOA-CV was not available to us, so we test our own"
 )
 _OTHER_READINGS = (
-    "What could change this: our reading never calls the true function. A reading that runs it at "
-    "each moved point knows more, at twice the cost. The command “surrobench run sensitivity” "
-    "measures those readings, and others that are free."
+    "What could change the finding: our reading never calls the true function. A reading that "
+    "runs it at each moved point knows more, at twice the cost. The command “surrobench run "
+    "sensitivity” measures those readings, and others that are free."
 )
-_TOO_FEW = f"Telling whether they differ takes {MIN_DESIGNS} repeats of each function and size."
+_TOO_FEW = f"Telling the methods apart takes {MIN_DESIGNS} repeats of each function and size."
 
 
 def covers_the_methods(results: Results) -> bool:
@@ -31,16 +31,18 @@ def covers_the_methods(results: Results) -> bool:
 
 
 def opening(results: Results) -> list[str]:
-    """Return the question, the finding and what would change it. Other studies get nothing."""
+    """Return the finding, the question and what would change it. Other studies get nothing."""
     if readings := readings_in(results):
         stand_ins = "Four functions stand in for theirs, which we also lack."
-        return [f"{_QUESTION} readings of it. {stand_ins}", *_by_kind(readings)]
+        finding, *details = _by_kind(readings)
+        return [finding, f"{_QUESTION} readings of it. {stand_ins}", *details]
     if not verdicts_on(results):
         return []
     summary = verdict_text.summary(verdicts_on(results))
     if not (results.has_rates and {LOO, MOA} <= set(results.trials.methods)):
         return [summary]
-    return [f"{_QUESTION} reading of it.", *_pair(results), summary, _OTHER_READINGS]
+    finding, baselines = _pair(results)
+    return [finding, f"{_QUESTION} reading of it.", _OTHER_READINGS, baselines, summary]
 
 
 def _pair(results: Results) -> list[str]:
@@ -54,13 +56,15 @@ def _pair(results: Results) -> list[str]:
     if not results.accuracy.has_enough_designs:
         detail = _TOO_FEW
     elif lead.excludes(0):
-        verdict = f"The paper's finding {'replicates' if lead.value > 0 else 'does not replicate'}."
+        outcome = "replicates" if lead.value > 0 else "does not replicate"
+        verdict = f"Under our reconstruction, the paper's finding {outcome}."
     kriging = f", and always picking Kriging in {rate[FIXED]}%" if FIXED in rate else ""
     return [
         f"{verdict} LOO-CV finds the best of {len(results.lineup)} models in {rate[LOO]}% of "
         f"{counted(overall['trials'].iloc[0], 'trial')}, and MOA-CV in {rate[MOA]}%. {detail}",
-        f"Picking at random finds it in {rate[RANDOM]}%{kriging}. The error (RMSE) of LOO-CV's "
-        f"pick exceeds the best model's by {loss[LOO]}%, and that of MOA-CV's by {loss[MOA]}%.",
+        f"Picking at random finds the best in {rate[RANDOM]}%{kriging}. The error (RMSE) of "
+        f"LOO-CV's pick exceeds the best model's by {loss[LOO]}%, and that of MOA-CV's by "
+        f"{loss[MOA]}%.",
     ]
 
 
@@ -74,9 +78,9 @@ def _by_kind(readings: Readings) -> list[str]:
     leads = readings.leads
     is_ahead = (leads["functions"] == STAND_INS) & (leads["best_lead_low"] > 0)
     ahead = set(leads.loc[is_ahead, "kind"])
-    who = "some free readings" if FREE in ahead else "only readings that pay for more true runs"
-    who = who if ahead & {FREE, PAID} else "none of these readings"
-    paragraphs = [f"On the stand-ins, {who} reproduce the paper's lead."]
+    who = "by some free readings" if FREE in ahead else "only by readings that pay for more runs"
+    who = who if ahead & {FREE, PAID} else "by none of these readings"
+    paragraphs = [f"MOA-CV's published lead over LOO-CV is reproduced {who}."]
     for kind, opener in openers.items():
         rows = leads[leads["kind"] == kind]
         groups = rows.groupby("functions", sort=False)

@@ -27,11 +27,12 @@ def exhibits(readings: Readings) -> list[TableExhibit]:
 
 def summary(readings: Readings) -> list[TextTable]:
     """Return narrow tables for a terminal: one a group of functions, with labels for names."""
+    labels = {reading.name: reading.label for reading in readings.readings}
     return [
         TextTable(
             f"{table.title}, on the {group}",
-            [table.header[1], *table.header[3:]],
-            [[row[1], *row[3:]] for row in table.rows if row[2] == group],
+            [table.header[0], *table.header[2:]],
+            [[labels[str(row[0])], *row[2:]] for row in table.rows if row[1] == group],
         )
         for table in (exhibit.table for exhibit in (_leads(readings), *_budgets(readings)))
         for group in readings.groups
@@ -47,17 +48,17 @@ def _cell(readings: Readings, row: pd.Series, column: str, write: Format, equal:
 def _leads(readings: Readings) -> TableExhibit:
     rows = [
         [
-            *row[["reading", "method", "functions"]],
+            *row[["reading", "functions"]],
             *(_cell(readings, row, f"{end}_lead", POINTS, 0) for end in ENDS),
         ]
         for _, row in readings.leads.iterrows()
     ]
     table = TextTable(
         "Each reading's lead in points over LOO-CV",
-        ["Reading", "Label", "Functions", "Finds the best", "Finds the worst"],
+        ["Reading", "Functions", "Finds the best", "Finds the worst"],
         rows,
         f"Paired by trial. Bold: the interval excludes 0. {INTERVALS}",
-        labels=3,
+        labels=2,
     )
     return TableExhibit("reading_leads", table, readings.leads)
 
@@ -90,7 +91,7 @@ def _budgets(readings: Readings) -> list[TableExhibit]:
         return []
     rows = [
         [
-            *row[["reading", "method", "functions"]],
+            *row[["reading", "functions"]],
             _cell(readings, row, "best_lead", POINTS, 0),
             *(_cell(readings, row, f"rmse_over_{name}", RATIO, 1) for name in ("random", "loo")),
         ]
@@ -99,12 +100,12 @@ def _budgets(readings: Readings) -> list[TableExhibit]:
     header = ["Lead over random points", "RMSE over random points", "RMSE over LOO-CV on 2n"]
     table = TextTable(
         "The paid readings against rivals with the same 2n runs",
-        ["Reading", "Label", "Functions", *header],
+        ["Reading", "Functions", *header],
         rows,
         "The lead is in finding the best model, in points, over testing on n random points. The "
         "ratios are geometric means of the test RMSE of the model that a user ends with: the pick, "
         "refitted to all 2n runs. LOO-CV spends them on one design. Under 1 favours the reading. "
         f"Bold: the interval excludes equality. A dash was not run. {INTERVALS}",
-        labels=3,
+        labels=2,
     )
     return [TableExhibit("reading_rivals", table, readings.budgets)]

@@ -26,7 +26,7 @@ _SECTIONS = {
     "By function": ["tables/ratios_by_function", "tables/errors_by_function"],
     "Other lineups": ["tables/lineup*"],
     "Averaged scores": ["figures/ranks_*", "tables/averaged_*"],
-    "Single trials": ["tables/fixed_tables"],
+    "Fixed tables": ["tables/fixed_tables"],
     "Illustrations": ["figures/loo_misleads", "figures/moa_move"],
     "Failures": ["tables/failures"],
 }

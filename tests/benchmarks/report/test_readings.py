@@ -61,7 +61,7 @@ def test_paid_readings_meet_their_rivals(results):
     assert (row["rmse_over_loo"], row["rmse_over_random"]) == pytest.approx((2, 0.5))
     assert row["best_lead_low"] < row["best_lead"] == 0
     text = " ".join(answer(results))
-    assert "only readings that pay for more true runs reproduce" in text
+    assert "reproduced only by readings that pay" in text
     assert "On the 4 stand-ins, 1 of 1 beat LOO-CV" in text
     assert "On the 5 other functions, none of 1 beat LOO-CV" in text
 
