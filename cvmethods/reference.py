@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import null_space
 from scipy.spatial import KDTree
 from scipy.stats import qmc
 
@@ -23,6 +24,7 @@ REGION_POINTS = 2048
 DRAW_POINTS = 256
 DRAWS = 1000
 NEIGHBOURS = 8
+EXACT = 1e-6
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,13 @@ class Reference(Method):
         # An input that was run at a few levels says nothing of what lies between them.
         for column, values in zip(reflected.T, sites.T, strict=True):
             levels = np.unique(values)
-            column[:] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, column)]
-        return sample.box.unscale(reflected)
+            if len(levels) <= len(sites) / 2:
+                column[:] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, column)]
+        # Keep what holds exactly in the rows, such as a sum, or one level of a category at a time.
+        centre = sites.mean(axis=0)
+        directions = null_space(np.linalg.qr(sites - centre, mode="r"), EXACT)
+        is_possible = np.linalg.norm((reflected - centre) @ directions, axis=1) < 10 * EXACT
+        return sample.box.unscale(reflected[is_possible] if is_possible.any() else sites)
 
     def judges(self, models: list[Regressor]) -> bool:
         """Return whether these candidates are scored by distance, as none is of its own kind."""
@@ -94,7 +101,7 @@ class Reference(Method):
             # If the truth is centre + d, an error is distance - 2 mean(gap d) + mean(d^2).
             some = slice(DRAW_POINTS)
             d = reference.sample_y(points[some], DRAWS, self.random_state) - centre[some, None]
-            errors = distances[:, None] - 2 * gaps[:, some] @ d / DRAW_POINTS
+            errors = distances[:, None] - 2 * gaps[:, some] @ d / len(d)
             wins = np.isclose(errors, errors.min(axis=0), rtol=1e-9, atol=0)
             chances = np.mean(wins / wins.sum(axis=0), axis=1)
         return [

@@ -45,3 +45,18 @@ def test_a_reference_never_judges_its_own_kind(own_kind):
     arguments = [PRS(), own_kind], X[:6], Y[:6]
     held_out = LeaveOneOut().compare(*arguments)
     assert [s.score for s in method.compare(*arguments)] == [s.score for s in held_out]
+
+
+def test_a_continuous_input_is_judged_between_its_rows():
+    points = Reference().points(Sample(X[:, :1], Y))
+    assert not np.isin(points, X).any()
+
+
+def test_the_region_keeps_the_exact_relations_of_the_rows():
+    rng = np.random.default_rng(0)
+    walls, roof, level = rng.integers([[5], [4], [3]], size=(3, 40))
+    rows = np.column_stack([walls, roof, walls + 2 * roof, np.eye(3)[level], rng.random(40)])
+    points = Reference().points(Sample(rows, rng.random(40)))
+    assert len(points) > 200
+    assert_allclose(points[:, 2], points[:, 0] + 2 * points[:, 1], atol=1e-9)
+    assert_allclose(points[:, 3:6].sum(axis=1), 1)

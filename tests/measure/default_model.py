@@ -31,7 +31,26 @@ MOST_ROWS = 640  # of a real table
 LEVEL = 0.9
 
 
-def function_trial(f, rng, rows, noise=0.0):
+def exact(truth, rows, rng):
+    return truth
+
+
+def noisy(truth, rows, rng):
+    return truth + 0.05 * truth.std() * rng.normal(size=len(truth))
+
+
+def growing_noise(truth, rows, rng):
+    return truth + 0.1 * (truth - truth.min()) * rng.normal(size=len(truth))
+
+
+def outliers(truth, rows, rng):
+    y, count = noisy(truth, rows, rng), max(1, rows // 25)
+    sizes = rng.uniform(2, 5, count) * rng.choice([-1, 1], count)
+    y[rng.choice(rows, count, replace=False)] += truth.std() * sizes
+    return y
+
+
+def function_trial(f, rng, rows, observe=exact):
     low, high = f.bounds.T
     kinds = np.array(f.kinds)
     whole = kinds != "continuous"
@@ -42,7 +61,7 @@ def function_trial(f, rng, rows, noise=0.0):
     X[:, whole] = np.floor(X[:, whole])
     truth = f(X)
     frame = pd.DataFrame(X).astype(dict.fromkeys(np.flatnonzero(kinds == "category"), str))
-    return trial(frame, truth + noise * truth.std() * rng.normal(size=len(X)), truth, rows)
+    return trial(frame, observe(truth, rows, rng), truth, rows)
 
 
 def table_trial(table, rng, rows):
@@ -71,7 +90,9 @@ def problems(folder, half):
         f = testfunctions.get(name)
         few = 10 * f.dimension
         yield "functions", name, 2, partial(function_trial, f, rows=few)
-        yield "noisy", name, 2, partial(function_trial, f, rows=few, noise=0.05)
+        yield "noisy", name, 2, partial(function_trial, f, rows=few, observe=noisy)
+        yield "growing noise", name, 1, partial(function_trial, f, rows=few, observe=growing_noise)
+        yield "outliers", name, 1, partial(function_trial, f, rows=few, observe=outliers)
         if k % 3 == 0:
             yield "400 rows", name, 1, partial(function_trial, f, rows=400)
         if k % 2 == 0:
