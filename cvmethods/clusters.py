@@ -49,8 +49,12 @@ class Clusters:
         `factors` is 0 or more for the 0/1 columns of categories, as in `Encoding`.
         """
         box = UnitBox.around(X)
-        unit, is_level = box.scale(X), Columns.within(factors, box).is_level
+        unit, columns = box.scale(X), Columns.within(factors, box)
+        is_level = columns.is_level
         sites, runs = label_points(unit), label_runs(unit, y)
+        if sites.any() and is_level.all() and sites.max() + 1 == columns.ties.sum(axis=0).prod():
+            # Every combination of levels was run, so a new run can only be a replicate.
+            return cls(runs, runs, np.zeros(len(y), dtype=bool))
         # Parts that sum to a constant, or an input derived from others, span fewer dimensions.
         spreads = np.linalg.svd((unit - unit.mean(axis=0))[:, ~is_level], compute_uv=False)
         dimensions = int(np.sum(spreads > 0.01 * spreads.max(initial=0.0)))

@@ -38,7 +38,7 @@ def test_python_examples_run(page):
 
 
 @pytest.mark.usefixtures("examples")
-@pytest.mark.parametrize("name", ["README.md", "docs/select.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/explain.md", "docs/suggest.md"])
 def test_the_path_from_table_to_prediction_runs(name):
     commands = table_commands(ROOT / name)
     assert len(commands) >= 2

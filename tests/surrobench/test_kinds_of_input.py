@@ -122,6 +122,14 @@ def test_number_codes_can_be_declared_and_a_fold_may_lack_a_level():
     assert selection.predict({"line": 2.0, "x": 0.5}) == pytest.approx([1.5], abs=0.02)
 
 
+def test_a_category_alone_is_predicted_from_its_replicates():
+    alloy = ["Al", "Cu", "Mg"] * 6
+    y = np.tile([1.0, 5.0, 3.0], 6) + np.random.default_rng(0).normal(0, 0.2, 18)
+    ranking = surrobench.select({"alloy": alloy}, y, n_jobs=1)["y"]
+    assert ranking.beats_mean
+    assert ranking.winner.rmse == pytest.approx(0.2, rel=0.3)
+
+
 def test_outside_means_a_broken_sum_or_an_unseen_level(model):
     rows = pd.concat([RUNS.iloc[[3]]] * 3, ignore_index=True)
     rows.loc[1, ["a", "b", "c"]] = RUNS[["a", "b", "c"]].max()
@@ -154,7 +162,7 @@ def test_predict_keeps_to_the_units_and_levels_of_the_model(tmp_path, monkeypatc
     assert (float(known[2]), known[3], unseen[2:]) == (pytest.approx(14), "0", ["", "1"])
     (tmp_path / "new.csv").write_text("gap,type\ncm,\n4,B\n5,A\n")
     status, _, message = run("predict model new.csv")
-    assert (status, "in cm" in message) == (2, True)
+    assert (status, "in 'cm'" in message) == (2, True)
 
 
 def test_scikit_learn_can_inspect_a_model(model):
