@@ -11,7 +11,7 @@ from surrogates.gp.candidate import Candidate, weigh
 from surrogates.gp.columns import Columns
 from surrogates.gp.mixture import Member, Mixture
 from surrogates.gp.posterior import Mode, Posterior
-from surrogates.gp.prior import ADDITIVE, GENERAL, SMOOTH_ADDITIVE, SPARSE
+from surrogates.gp.prior import GENERAL, SMOOTH_ADDITIVE, SPARSE
 from surrogates.gp.sparse import SparseTerms
 from surrogates.gp.warp import InverseWarp
 from surrogates.kernel.expansion import Expansion, KernelBasis
@@ -74,12 +74,13 @@ class Averaging:
         posterior = Posterior(points, y, self.columns)
         modes = posterior.search(GENERAL)
         candidates = [Candidate.solve(mode, points, y, self.columns) for mode in modes]
+        error = min(each.error for each in candidates)
         # What a polynomial leaves of a nearly exact response may be smooth, and not rough.
-        if candidates[ADDITIVE].error < NEARLY_EXACT**2 * y.var():
+        if error < NEARLY_EXACT**2 * y.var():
             modes += posterior.search([SMOOTH_ADDITIVE], modes)
         # Sparse terms get a process only if they look promising, and keep it if it leads.
         terms = SparseTerms.choose(points, y)
-        if len(terms.sizes) and terms.error < min(each.error for each in candidates):
+        if len(terms.sizes) and terms.error < error:
             [sparse] = Posterior(points, y, self.columns, terms).search([SPARSE], modes)
             if sparse.log_evidence > max(mode.log_evidence for mode in modes):
                 modes.append(sparse)

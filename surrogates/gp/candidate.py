@@ -32,7 +32,7 @@ TEMPERATURE = 8.0
 TEMPERATE_ROWS = 100  # beyond, it rises with the rows, as held-out errors grow surer
 MIN_WEIGHT = 0.03
 # Modes understate uncertainty, the more so the more parameters each row has had to determine.
-WIDENING = 1.0
+WIDENING = 1.5
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,11 @@ class Candidate:
         weights, coefficients = system.solve(warped)
         variance = max(float(weights @ (warped - warped[0])) / rows, 0.0)
         widened = variance * (1 + WIDENING * (1 + mode.freedom) / rows) ** 2
-        member = Member(
-            Expansion(basis, system.ridge, weights, coefficients, widened),
-            InverseWarp.bounded(bend),
-        )
         precisions = np.einsum("ij,ij->i", system.root, system.root)
         held_out = warped - weights / precisions
+        error = np.sqrt(np.mean((warped - held_out) ** 2)) * (1 + OPTIMISM * mode.freedom / rows)
+        expansion = Expansion(basis, system.ridge, weights, coefficients, widened)
+        member = Member(expansion, InverseWarp.bounded(bend, error))
         # Each row is judged by the variance of the others, so that an outlier cannot hide itself.
         squares = weights**2 / precisions
         others = np.maximum(variance - squares / rows, 1e-6 * variance) + 1e-300

@@ -35,7 +35,7 @@ STRUCTURES = (
     Structure("gaussian", bent_response=True, bent_inputs=True, polynomial=True),
     Structure("gaussian", sparse=True),
 )
-GENERAL, ADDITIVE, SMOOTH_ADDITIVE, SPARSE = (0, 1, 2, 3), 3, 4, 5
+GENERAL, SMOOTH_ADDITIVE, SPARSE = (0, 1, 2, 3), 4, 5
 LATENT_SPREAD = 0.5
 ABSENT = -30.0  # a log variance that switches a term off
 

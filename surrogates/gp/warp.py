@@ -11,8 +11,10 @@ import numpy as np
 
 from surrogates.arrays import Array
 
-# How far past the data, in their own ranges, the inverse follows its exponential.
-REACH = 0.5
+# How far past the data, in their own ranges, the inverse follows its exponential. A process earns
+# more than the least by its accuracy: an exact power law goes on, and a noisy guess does not.
+LEAST_REACH, MOST_REACH = 0.5, 100.0
+REACH_TIMES_ERROR = 0.15
 
 
 def _nonzero(bend: Array | float) -> Array:
@@ -58,10 +60,14 @@ class InverseWarp:
     slope: float
 
     @classmethod
-    def bounded(cls, bend: float) -> Self:
-        """Beyond `REACH`, magnify an extrapolation no more than the unwarped response would."""
+    def bounded(cls, bend: float, error: float = np.inf) -> Self:
+        """Beyond its reach, magnify an extrapolation no more than the unwarped response would.
+
+        `error` is the RMSE of the warped values. Times the bend, it is a relative error.
+        """
         c = float(_nonzero(bend))
-        return cls(c, float(np.log1p(np.expm1(c) * (1 + REACH if c > 0 else -REACH)) / c), 1.0)
+        reach = np.clip(REACH_TIMES_ERROR / (abs(c) * error + 1e-300), LEAST_REACH, MOST_REACH)
+        return cls(c, float(np.log1p(np.expm1(c) * (1 + reach if c > 0 else -reach)) / c), 1.0)
 
     def __call__(self, warped: Array) -> Array:
         c = self.bend

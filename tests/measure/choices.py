@@ -1,6 +1,6 @@
 """How well `reference` and `loo` choose among the paper's models, for docs/default-model.md.
 
-    python tests/measure/choices.py FOLDER HALF
+    python tests/measure/choices.py FOLDER PART
 
 It uses the problems that `default_model.py` keeps in FOLDER. The selection loss is the test RMSE of
 the chosen model over that of the best, less one.
@@ -34,11 +34,11 @@ def losses(group, X, y, truth, rows, factors):
         yield name, errors[np.argmin(scores)] / errors.min() - 1
 
 
-def main(folder, half):
+def main(folder, part):
     warnings.simplefilter("ignore")
     results = pd.DataFrame(
         {"group": group, "method": name, "finds the best": loss == 0, "loss": loss}
-        for (group, _, _), each in pickle.loads(Path(folder, f"{half}.pickle").read_bytes()).items()
+        for (group, _, _), each in pickle.loads(Path(folder, f"{part}.pickle").read_bytes()).items()
         if group in GROUPS and each["rows"] <= MOST_ROWS
         for name, loss in losses(group, **each)
     )

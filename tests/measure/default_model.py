@@ -1,11 +1,11 @@
 """The figures of docs/default-model.md: a model's test error over that of the best rival.
 
-    python tests/measure/default_model.py FOLDER HALF MODEL [LABEL]
+    python tests/measure/default_model.py FOLDER PART MODEL [LABEL]
 
-HALF is `development` or `blind`, and MODEL an import path such as `surrogates:GPAverage`, or
+PART is `development`, `first` or `second`. MODEL is an import path like `surrogates:GPAverage`, or
 `rivals`, which must come first. Problems and scores are kept in FOLDER, so that another version of
-the package can be scored on the same ones. FOLDER/tables holds real tables as CSV files, with the
-response last and categories as text.
+the package can be scored on the same ones. FOLDER/tables and FOLDER/second-tables hold real tables
+as CSV files, with the response last and categories as text.
 """
 
 import json
@@ -24,7 +24,25 @@ from scipy.stats import norm, qmc
 
 RIVALS = ["botorch", "openturns", "egobox", "sklearn-gp", "extra-trees"]
 KEY = ["group", "problem", "repeat"]
-HALVES = ["development", "blind"]
+# Functions of UQTestFuns that are in no suite of ours: some of a fixed size, and all of any size.
+SECOND = [
+    "Alemazkoor2D",
+    "CantileverBeam2D",
+    "Cheng2D",
+    "LimNonPoly",
+    "LimPoly",
+    "Moon3D",
+    "Portfolio3D",
+    "Webster2D",
+]
+SECOND_5D = [
+    *(f"Bratley{letter}" for letter in "ABCD"),
+    *(
+        f"Genz{kind}"
+        for kind in ["CornerPeak", "Discontinuous", "Gaussian", "Oscillatory", "ProductPeak"]
+    ),
+    *("MorrisM", "SaltelliLinear", "SobolGStar", "SobolLevitan"),
+]
 FLOOR = 1e-3  # errors under this share of the responses' deviation count as equal
 TEST_ROWS = 1000
 MOST_ROWS = 640  # of a real table
@@ -78,16 +96,27 @@ def trial(frame, y, truth, rows):
     }
 
 
-def problems(folder, half):
-    """Yield (group, problem, repeats, maker). Lists without a half of their own alternate."""
-    import testfunctions
+def members(folder, part):
+    """Return a part's functions, mixed functions and tables."""
+    from testfunctions import get, uq
     from testfunctions.catalogue import SUITES
+
+    if part == "second":
+        functions = [*map(uq.get, SECOND), *(uq.get(name, input_dimension=5) for name in SECOND_5D)]
+        return functions, [], sorted(folder.glob("second-tables/*.csv"))
+    own = slice(["development", "first"].index(part), None, 2)
+    borrowed = [name for name in SUITES["arena"] if ":" in name]
+    names = [*SUITES[["tuning", "untuned"][own.start]], *borrowed[own]]
+    return map(get, names), map(get, SUITES["mixed"][own]), sorted(folder.glob("tables/*.csv"))[own]
+
+
+def problems(folder, part):
+    """Yield (group, problem, repeats, maker)."""
     from testfunctions.instances import instance
 
-    own = slice(HALVES.index(half), None, 2)
-    borrowed = [name for name in SUITES["arena"] if ":" in name]
-    for k, name in enumerate([*SUITES[["tuning", "untuned"][own.start]], *borrowed[own]]):
-        f = testfunctions.get(name)
+    functions, mixed, tables = members(folder, part)
+    for k, f in enumerate(functions):
+        name = f.name
         few = 10 * f.dimension
         yield "functions", name, 2, partial(function_trial, f, rows=few)
         yield "noisy", name, 2, partial(function_trial, f, rows=few, observe=noisy)
@@ -97,10 +126,9 @@ def problems(folder, half):
             yield "400 rows", name, 1, partial(function_trial, f, rows=400)
         if k % 2 == 0:
             yield "instances", name, 1, partial(function_trial, instance(f, 1), rows=few)
-    for name in SUITES["mixed"][own]:
-        f = testfunctions.get(name)
-        yield "mixed", name, 4, partial(function_trial, f, rows=15 * f.dimension)
-    for path in sorted((folder / "tables").glob("*.csv"))[own]:
+    for f in mixed:
+        yield "mixed", f.name, 4, partial(function_trial, f, rows=15 * f.dimension)
+    for path in tables:
         table = pd.read_csv(path)
         most = 3 * min(len(table), MOST_ROWS) // 4
         few = min(10 * (table.shape[1] - 1), most)
@@ -113,14 +141,14 @@ def problems(folder, half):
         )
 
 
-def trials(folder, half):
-    path = folder / f"{half}.pickle"
+def trials(folder, part):
+    path = folder / f"{part}.pickle"
     if not path.exists():
         made = {
             (group, name, repeat): make(
                 np.random.default_rng([zlib.crc32(f"{group} {name}".encode()), repeat])
             )
-            for group, name, repeats, make in problems(folder, half)
+            for group, name, repeats, make in problems(folder, part)
             for repeat in range(repeats)
         }
         path.write_bytes(pickle.dumps(made))
@@ -145,10 +173,10 @@ def score(model, X, y, truth, rows, factors):
     return result | {"interval": max(interval, 4 * FLOOR), "coverage": np.mean(miss == 0)}
 
 
-def run(folder, half, makers, label):
+def run(folder, part, makers, label):
     """Score first repeats first, so that a run that is cut short still covers every problem."""
-    with (folder / f"{half}-{label}.jsonl").open("w") as file:
-        for key, each in sorted(trials(folder, half).items(), key=lambda item: item[0][2]):
+    with (folder / f"{part}-{label}.jsonl").open("w") as file:
+        for key, each in sorted(trials(folder, part).items(), key=lambda item: item[0][2]):
             lines = []
             for name, make in makers.items():
                 # egobox interpolates, which on hundreds of noisy rows is slow and of no use.
@@ -164,10 +192,10 @@ def run(folder, half, makers, label):
             print(*lines, sep="\n", file=file, flush=True)
 
 
-def ratios(folder, half, label):
+def ratios(folder, part, label):
     """For each problem: error and interval score over the best rival's, and time over BoTorch's."""
     ours, rivals = (
-        pd.read_json(folder / f"{half}-{name}.jsonl", lines=True) for name in (label, "rivals")
+        pd.read_json(folder / f"{part}-{name}.jsonl", lines=True) for name in (label, "rivals")
     )
     ours = ours.reindex(columns=rivals.columns).merge(rivals[KEY].drop_duplicates())
 
@@ -188,17 +216,17 @@ def summary(table):
     return means.assign(coverage=groups.coverage.mean(), problems=groups.size(), **worst)
 
 
-def main(folder, half, model, label="model"):
+def main(folder, part, model, label="model"):
     warnings.simplefilter("ignore")
     folder = Path(folder)
     if model == "rivals":
         from surrokit.recipes.catalog import RIVALS as CATALOG
 
         makers = {name: resolve_name(CATALOG[f"rival:{name}"].path) for name in RIVALS}
-        run(folder, half, makers, "rivals")
+        run(folder, part, makers, "rivals")
     else:
-        run(folder, half, {label: resolve_name(model)}, label)
-        print(summary(ratios(folder, half, label)).round(3).to_string())
+        run(folder, part, {label: resolve_name(model)}, label)
+        print(summary(ratios(folder, part, label)).round(3).to_string())
 
 
 if __name__ == "__main__":

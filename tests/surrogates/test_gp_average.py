@@ -146,3 +146,12 @@ def test_many_rows_are_still_averaged():
     points = rng.random((400, 5))
     y = np.abs(points - 0.4).max(axis=1) + rng.normal(0, 0.05, 400)
     assert len(GPAverage().fit(points, y).posterior()) > 1
+
+
+def test_an_exact_power_law_is_followed_far_beyond_the_largest_response():
+    def law(points):
+        return np.prod((0.3 + points) ** 2, axis=1)
+
+    corner = X.max(axis=0, keepdims=True)
+    assert law(corner) > 3 * law(X).max()
+    assert_allclose(GPAverage().fit(X, law(X)).predict(corner), law(corner), rtol=0.1)
