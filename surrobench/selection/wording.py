@@ -55,7 +55,7 @@ def suspect_row(ranking: Ranking) -> Iterator[str]:
     yield (
         f"Check {plan.options.row_word} {plan.lines[row]} first: it carries most of the error. "
         f"{plan.target} is {plan.sample.y[row]:.6g} there, and the other runs predict "
-        f"{plan.sample.y[row] - ranking.residuals[row]:.4g}. Without it, {without.best} has "
+        f"{plan.sample.y[row] - ranking.residuals[row]:.6g}. Without it, {without.best} has "
         f"{_errors(without.scores[without.best])}. If the run is sound, add runs near it."
     )
 
