@@ -11,7 +11,7 @@ from surrogates.gp.candidate import Candidate, weigh
 from surrogates.gp.columns import Columns
 from surrogates.gp.mixture import Member, Mixture
 from surrogates.gp.posterior import Mode, Posterior
-from surrogates.gp.prior import GENERAL, SMOOTH_ADDITIVE, SPARSE
+from surrogates.gp.prior import GENERAL, RIDGE, SMOOTH_ADDITIVE, SMOOTH_RIDGE, SPARSE
 from surrogates.gp.sparse import SparseTerms
 from surrogates.gp.warp import InverseWarp
 from surrogates.kernel.expansion import Expansion, KernelBasis
@@ -23,7 +23,9 @@ OUTLIER_CHANCE = 0.02
 GROSS_SHARE = 0.3  # of the squared residuals, which suspects must hold to be worth a second fit
 CLEANER = 0.7  # the most that leaving them out may leave of the other rows' squared residuals
 FEWEST_KEPT = 15
-NEARLY_EXACT = 0.05
+HARMLESS = 0.01  # of their deviation: if the other rows' error is less, no suspect spoils the fit
+NEARLY_EXACT = 0.05  # an error, as a share of the responses' deviation
+CLEAR_LEAD = 10.0  # in log evidence
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,11 @@ class Averaging:
         mixture, residuals, suspects = self._fit(points, y)
         squares, rest = residuals**2, y[~suspects]
         is_gross = squares[suspects].sum() > GROSS_SHARE * squares.sum()
-        if is_gross and len(rest) >= FEWEST_KEPT and np.ptp(rest) > 0:
+        if (
+            is_gross
+            and len(rest) >= FEWEST_KEPT
+            and squares[~suspects].mean() > HARMLESS**2 * rest.var() > 0
+        ):
             cleaned, without, _ = self._fit(points[~suspects], rest)
             if without @ without < CLEANER * squares[~suspects].sum():
                 return replace(cleaned, outliers=np.column_stack([points, y])[suspects])
@@ -75,7 +81,10 @@ class Averaging:
         modes = posterior.search(GENERAL)
         candidates = [Candidate.solve(mode, points, y, self.columns) for mode in modes]
         error = min(each.error for each in candidates)
-        # What a polynomial leaves of a nearly exact response may be smooth, and not rough.
+        # A clear ridge may be smooth, as may what a polynomial leaves of a nearly exact response.
+        runner_up = sorted(mode.log_evidence for mode in modes)[-2]
+        if modes[RIDGE].log_evidence > runner_up + CLEAR_LEAD:
+            modes.append(posterior.resume(replace(modes[RIDGE], structure=SMOOTH_RIDGE)))
         if error < NEARLY_EXACT**2 * y.var():
             modes += posterior.search([SMOOTH_ADDITIVE], modes)
         # Sparse terms get a process only if they look promising, and keep it if it leads.

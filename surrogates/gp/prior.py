@@ -33,9 +33,11 @@ STRUCTURES = (
     Structure("matern52", bent_response=True, slanted=True, latent=True),
     Structure("exponential", bent_response=True, bent_inputs=True, polynomial=True),
     Structure("gaussian", bent_response=True, bent_inputs=True, polynomial=True),
+    Structure("gaussian", bent_response=True, slanted=True, latent=True),
     Structure("gaussian", sparse=True),
 )
-GENERAL, SMOOTH_ADDITIVE, SPARSE = (0, 1, 2, 3), 4, 5
+GENERAL = (0, 1, 2, 3)
+RIDGE, SMOOTH_ADDITIVE, SMOOTH_RIDGE, SPARSE = 2, 4, 5, 6
 LATENT_SPREAD = 0.5
 ABSENT = -30.0  # a log variance that switches a term off
 

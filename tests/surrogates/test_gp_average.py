@@ -155,3 +155,13 @@ def test_an_exact_power_law_is_followed_far_beyond_the_largest_response():
     corner = X.max(axis=0, keepdims=True)
     assert law(corner) > 3 * law(X).max()
     assert_allclose(GPAverage().fit(X, law(X)).predict(corner), law(corner), rtol=0.1)
+
+
+def test_the_peak_of_an_exact_ridge_is_no_outlier():
+    def peak(points):
+        return (1 + points @ [5, 4, 3, 2, 1]) ** -6.0
+
+    points = np.vstack([np.random.default_rng(0).random((80, 5)), np.full(5, 0.06)])
+    fitted = GPAverage().fit(points, peak(points))
+    assert fitted.solution_.outliers is None
+    assert np.std(fitted.predict(QUERIES) - peak(QUERIES)) < 0.05 * np.std(peak(QUERIES))

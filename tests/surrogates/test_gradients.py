@@ -41,7 +41,7 @@ def test_kriging_likelihood(kernel, nugget, factors):
     assert_gradient(search.objective, rng.uniform(1, 3, (2, 3 + (nugget is None))))
 
 
-@pytest.mark.parametrize("structures", [[0, 1, 2, 3, 4], [SPARSE]])
+@pytest.mark.parametrize("structures", [[0, 1, 2, 3, 4, 5], [SPARSE]])
 @mixed_or_not
 def test_gp_average_posterior(structures, factors):
     rng, structures = np.random.default_rng(0), np.array(structures)
