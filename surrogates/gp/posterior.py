@@ -26,7 +26,7 @@ THETA_SHIFTS = np.array([-1.5, 0.0, 1.5, 3.0])
 START_LOG_NUGGET = -9.0
 LATENT_START = 0.7
 TOLERANCE = 0.2
-TOLERANCE_A_ROW = 0.002  # a gain of this much for each row is one of 0.2% in error
+TOLERANCE_A_ROW = 0.006  # a gain of this much for each row is one of 0.6% in error
 PACE_STEPS, CATCHING_UP = 2, 10.0
 SEARCH_STEPS, RESUMED_STEPS = 30, 6
 

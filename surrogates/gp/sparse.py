@@ -16,7 +16,7 @@ from surrogates.polynomial.legendre import candidates, factors_of, highest_degre
 from surrogates.polynomial.pursuit import pursue
 
 DEGREE = 10
-CANDIDATES_A_ROW = 8
+CANDIDATES_A_ROW = 5
 TERM_PRICE = 0.5
 CROWDING_PRICE = 3.0  # for each term, times the terms' share of the rows
 MARGIN = 0.15  # this far outside the box the terms go on as they are, and then straight

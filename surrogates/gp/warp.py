@@ -26,6 +26,8 @@ def warp(t: Array, bend: Array | float) -> Array:
     c, inside = _nonzero(bend), t.clip(0.0, 1.0)
     growth = np.expm1(c)
     warped = np.log1p(growth * inside) / c
+    if (t == inside).all():
+        return warped
     return warped + (t - inside) * growth / (c * (1 + growth * inside))
 
 
