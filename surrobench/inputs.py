@@ -1,6 +1,7 @@
 """Inputs as users describe them: `gap=0.5:2` on the command line, `{"gap": (0.5, 2)}` in Python."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -34,6 +35,10 @@ def parse_input(name: str, given: Any, kind: Kind = "continuous") -> Input:
     A range is of the `kind` that it names, or else of the one given here.
     """
     if isinstance(given, str):
+        if "," in given and re.fullmatch(r"([-+ ]*\d*[,.]?\d+ *(:|$)){2}(int|log|real)?", given):
+            raise InputError(
+                f"write the range of {name!r} with decimal points, as commas make a list"
+            )
         parts = [_number(part.strip()) for part in given.split("," if "," in given else ":")]
         has_words = any(isinstance(part, str) for part in parts)
         levels = [part.strip() for part in given.split(",")] if has_words else parts

@@ -71,8 +71,24 @@ def suggest(
     ]
     responses = [*column_names(source, target), least, most, *(name for name, _, _ in limits)]
     wanted = [spelling(source, source.names.index(name)) for name in filter(None, responses)]
-    command = ("surrobench", "suggest")
+    asked = {
+        "minimize": minimize, "maximize": maximize, "subject-to": subject_to, "bounds": bounds,
+        "fix": fix, "pending": pending, "strategy": strategy, "models": models, "log": log,
+        "keep": keep, "runs": runs > 1 and runs, "seed": seed,
+    }  # fmt: skip
+    command = ["surrobench", "suggest"] + [
+        f"--{option}={value}"
+        for option, given in asked.items()
+        for value in (given if isinstance(given, list) else [given] * bool(given))
+    ]
     made = pick_columns(source, wanted or None, inputs, None, categorical, command=command)
+    places = [source.names.index(name) for name in made.inputs]
+    for name in {name for name, _, _ in limits} - {*column_names(source, target), least, most}:
+        if min(places) < source.names.index(name) < max(places) and str(inputs).lower() == "rest":
+            raise InputError(
+                f"{name!r} stands among the inputs, and --subject-to is for responses. Limit an "
+                "input with --bounds. If it is a response, name it with --target"
+            )
     tell(made.notes)
     ranges, fixed = (
         {

@@ -7,6 +7,7 @@ from typing import TextIO
 import numpy as np
 
 from surrobench.model import Model, Prediction
+from surrogates.space import Space
 from surrokit.tables.cells import fold
 from surrokit.tables.columns import matching_columns, matching_indices
 from surrokit.tables.table import Table, listing
@@ -22,6 +23,7 @@ def write_predictions(
     notes: list[str] = []
     doubts: Counter[str] = Counter()
     inputs: list[str] = []
+    examples: dict[str, str] = {}
     rows = 0
     for block in blocks:
         notes += block.notes
@@ -36,7 +38,23 @@ def write_predictions(
         write_rows(stream, [values for _, values in added], block, inputs)
         rows += len(block)
         doubts.update(_count_doubts(predictions))
-    return notes + [f"{doubt}: {count:,} of {rows:,} rows" for doubt, count in (+doubts).items()]
+        examples = dict(_unusable(block, inputs, model.space, X)) | examples
+    notes += [f"{doubt}: {count:,} of {rows:,} rows" for doubt, count in (+doubts).items()]
+    return [*notes, *examples.values()]
+
+
+def _unusable(
+    table: Table, inputs: list[str], space: Space, X: np.ndarray
+) -> Iterator[tuple[str, str]]:
+    """For each input, the first cell that the model cannot take."""
+    for name, each, values in zip(inputs, space.inputs, X.T, strict=True):
+        if len(rows := np.flatnonzero(~Space((each,)).is_usable(values[:, None]))):
+            cell = table.columns[table.names.index(name)][rows[0]]
+            known = f". It must be {each.describe()}" * (each.kind == "category")
+            yield (
+                name,
+                f"the first unusable {name} is {cell!r}, on line {table.lines[rows[0]]}{known}",
+            )
 
 
 def _input_columns(table: Table, model: Model, notes: list[str]) -> list[str]:

@@ -82,7 +82,8 @@ def _repeats(plan: Plan, clusters: Clusters) -> Iterator[str]:
     )
     if spread:
         unit = plan.runs.units.get(plan.target, "")
-        yield f"Repeated runs differ by up to {amount(spread, unit)}."
+        kind = "Nearly repeated" if nearly else "Repeated"
+        yield f"{kind} runs differ by up to {amount(spread, unit)}."
 
 
 def _wide(plan: Plan, winner: Candidate) -> Iterator[str]:

@@ -28,7 +28,8 @@ LEADERS = 3  # models for each response, where several share a table
 
 def opening(rankings: Sequence[Ranking]) -> list[str]:
     """The runs to check, and then a line for each response."""
-    return [*(line for each in rankings for line in suspect_row(each)), *map(verdict, rankings)]
+    suspects = dict.fromkeys(line for each in rankings for line in suspect_row(each))
+    return [*suspects, *map(verdict, rankings)]
 
 
 def remarks(rankings: Sequence[Ranking]) -> Iterator[str]:

@@ -141,6 +141,8 @@ def select(
         InputError: A ValueError that names what is wrong with the data or the settings.
     """
     runs = as_runs(X, y, groups, as_list(categorical))
+    if test is not None and not (isinstance(test, tuple | list) and len(test) == 2):
+        raise InputError("test must be a pair: the test runs' inputs, and their responses")
     test_runs = None if test is None else as_test_runs(*test, runs)
     options = Options(models, method, loss, as_list(log), seed, n_jobs, keep=keep, timeout=timeout)
     needs = parse_needs(need, runs.targets)

@@ -8,6 +8,7 @@ from surrobench.answers import amount
 from surrobench.selection.accuracy import Accuracy
 from surrobench.selection.plan import Plan
 from surrobench.selection.records import Candidate, Ranking, TestResult
+from surrobench.selection.slips import slips
 from surrokit.tables.table import listing
 
 EXACT = 1e-9  # Errors of a smaller share are rounding.
@@ -48,7 +49,8 @@ def _errors(score: cvmethods.HeldOutScore) -> str:
 
 
 def suspect_row(ranking: Ranking) -> Iterator[str]:
-    """Name the run that carries most of the error, if one does."""
+    """Name the runs whose inputs look mistyped, and one that carries most of the error."""
+    yield from slips(ranking.plan.runs, ranking.plan.options.row_word)
     if ranking.outlier is None:
         return
     plan, row, without = ranking.plan, ranking.outlier.row, ranking.outlier.without

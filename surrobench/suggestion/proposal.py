@@ -11,6 +11,7 @@ import pandas as pd
 from surrobench.selection import Options, Ranking, carry_out, make_plans
 from surrobench.selection.plan import FAVOURITE, Models, Plan
 from surrobench.selection.runs import as_list, as_runs
+from surrobench.selection.slips import slips, stray_row, stray_value
 from surrobench.suggestion.request import Request, parse_limit
 from surrogates import GPAverage
 from surrogates.gp.process import posterior
@@ -20,13 +21,14 @@ from surrogates.space import Space
 from surrogates.threads import one_thread
 from surrogates.wrappers.encoded import on_space
 from surrokit.errors import InputError
-from surrokit.frames import named_rows
+from surrokit.frames import columns_of, named_rows
 from surrokit.guard import FAILURES, reason, silenced
 from surrokit.strategies import Belief, Situation, Strategy, find_strategy
 from surrokit.strategies.improvement import predicted_optimum
 from surrokit.tables import Runs
-from surrokit.tables.table import line_list
+from surrokit.tables.table import line_list, listing
 
+UNSKILLED = 0.5
 STEPS_TO_OPTIMUM = 10_000  # parts of a range that rounding must tell apart, near an optimum
 
 
@@ -73,7 +75,13 @@ def suggest(
     limits = list(map(parse_limit, as_list(subject_to)))
     request = Request(runs, bounds, fix or {}, minimize, maximize, limits, waiting, strategy)
     options = Options(models, log=as_list(log), seed=seed, n_jobs=n_jobs, keep=keep)
-    return propose(made, options, request)
+    proposed = propose(made, options, request)
+    for name, given in zip(made.inputs, columns_of(X, "X")[1], strict=True):
+        if name in made.levels or getattr(given, "dtype", None) == np.dtype(bool):
+            # Levels go back as the values that were given, not as their names.
+            own = dict(zip(made.columns[name], given, strict=True))
+            proposed[name] = [own[level] for level in proposed[name]]
+    return proposed
 
 
 @one_thread()
@@ -82,7 +90,8 @@ def propose(made: Runs, options: Options, request: Request, progress: bool = Fal
     goal, limits = request.goal(made.targets), request.limits(made.targets)
     strategy = find_strategy(request.strategy) if request.strategy else None
     plans = make_plans(made, replace(options, models=options.models or _default_models(made)))
-    space, allowed = request.spaces(plans[0].space)
+    usual_space = _without_strays(plans[0].space, made.X)
+    space, allowed = request.spaces(usual_space)
     pending = np.empty((0, len(made.inputs))) if request.pending is None else request.pending
     if len(gaps := np.flatnonzero(~space.is_usable(pending))):
         raise InputError(
@@ -104,8 +113,14 @@ def propose(made: Runs, options: Options, request: Request, progress: bool = Fal
     frame = pd.DataFrame(space.as_columns(rows))
     models = ", ".join(f"{label} for {target}" for target, label in labels.items())
     name = getattr(request.strategy, "__name__", request.strategy or usual)
-    notes = [f"the strategy is {name}, with {models}"]
-    if clauses := plans[0].space.describe():
+    notes = [*_doubts(made, situation, options.row_word), f"the strategy is {name}, with {models}"]
+    if not done.all():
+        notes.append(
+            f"pending, and so not failed: {line_list(made.lines[~done], options.row_word)}"
+        )
+    if beyond := _beyond(rows, plans[0].space):
+        notes.append(f"these runs go beyond the table's range of {listing(beyond)}")
+    if clauses := usual_space.describe():
         notes.append(f"taken from the table: {'; '.join(clauses)}")
     if repeats:
         notes.append(
@@ -121,6 +136,37 @@ def propose(made: Runs, options: Options, request: Request, progress: bool = Fal
 def _default_models(made: Runs) -> Models:
     """The favourite alone, which spares cross-validation. Past its limits, all that can serve."""
     return None if size_refusal(GPAverage(), *made.X.shape) else FAVOURITE
+
+
+def _without_strays(space: Space, X: np.ndarray) -> Space:
+    """One value that may be mistyped does not stretch the range of the next runs."""
+    inputs = list(space.inputs)
+    for column in space.columns("continuous", "integer"):
+        if (row := stray_row(X[:, column])) is not None:
+            others = np.delete(X[:, column], row)
+            inputs[column] = replace(inputs[column], low=others.min(), high=others.max())
+    return replace(space, inputs=tuple(inputs))
+
+
+def _beyond(rows: np.ndarray, space: Space) -> list[str]:
+    is_beyond = (rows != rows.clip(*space.bounds.T)).any(axis=0)
+    return np.array(space.names)[is_beyond].tolist()
+
+
+def _doubts(made: Runs, situation: Situation, row_word: str) -> Iterator[str]:
+    yield from slips(made, row_word)
+    for name, y in made.targets.items():
+        yield from stray_value(made, name, y, row_word)
+        if situation.goal and _held_out_share(situation.beliefs[name]) > UNSKILLED:
+            yield (
+                f"the runs so far say little about {name}, so do not rely on the model's optimum "
+                "or its interval. select measures how far off the model is"
+            )
+
+
+def _held_out_share(belief: Belief) -> float:
+    """The share of the variance that leave-one-out misses without retuning, which flatters it."""
+    return sum(each.weight * each.expansion.held_out_share() for each in belief.processes)
 
 
 def _is_done(made: Runs, space: Space, pending: np.ndarray) -> np.ndarray:

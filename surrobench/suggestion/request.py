@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,15 @@ class Request:
     strategy: str | Strategy | None = None
 
     def __post_init__(self) -> None:
-        if not 1 <= self.runs <= MOST_RUNS:
+        if self.runs not in range(1, MOST_RUNS + 1):
             raise InputError(f"ask for 1 to {MOST_RUNS:,} runs, not {self.runs}")
+        if not all(
+            goal is None or isinstance(goal, str) for goal in (self.minimize, self.maximize)
+        ):
+            raise InputError('name the response of the goal. One that has no name is "y"')
+        for (name, sign, value), (other, against, end) in combinations(self.subject_to, 2):
+            if name == other and sign != against and sign * (end - value) > 0:
+                raise InputError(f"the limits on {name!r} contradict each other")
         if self.minimize and self.maximize:
             raise InputError("give one goal, and keep the other response within a limit")
 
@@ -53,7 +61,7 @@ class Request:
                 raise InputError(
                     f"bounds must have shape {learnt.bounds.shape}, not {np.shape(bounds)}"
                 )
-            bounds = dict(zip(learnt.names, bounds, strict=True))
+            bounds = dict(zip(learnt.names, map(tuple, bounds), strict=True))
         for name in (*bounds, *self.fix):
             if name not in learnt.names:
                 raise unknown("input", str(name), learnt.names)
@@ -93,9 +101,11 @@ def _allowed(own: Input, bounds: Any, fixed: Any) -> Input:
     if fixed is None and bounds is None:
         return own
     if fixed is not None:
-        [[value]] = stacked({own.name: [fixed]}, {}, "the fixed inputs")
-        bounds = (value, value)
-    elif not isinstance(bounds, str | range) and len(bounds) == 2:
+        try:
+            bounds = (float(fixed), float(fixed))
+        except (TypeError, ValueError):
+            raise InputError(f"fix {own.name!r} at one number, not at {fixed!r}") from None
+    elif own.kind != "listed" and not isinstance(bounds, str | range) and np.size(bounds) == 2:
         bounds = tuple(bounds)
     new = parse_input(own.name, bounds, "log" if own.kind == "log" else "continuous")
     if new.kind == "category" or (own.kind == "log" and new.low <= 0):

@@ -145,6 +145,14 @@ class Expansion:
         precisions = np.vecdot(self._system.root, self._system.root) * self.process_variance
         return self.weights / np.sqrt(np.maximum(precisions, 1e-300))
 
+    def held_out_share(self) -> float:
+        """Return the mean squared leave-one-out residual over the variance of the responses."""
+        residuals = self.weights / np.maximum(
+            np.vecdot(self._system.root, self._system.root), 1e-300
+        )
+        y = self.predict(self.basis.points) + self.ridge * self.weights
+        return float(np.mean(residuals**2) / max(y.var(), 1e-300))
+
     def predict_with_std(self, points: Array) -> tuple[Array, Array]:
         """Add the standard deviation of a new observation."""
         variance = self.variance(points) + self.process_variance * self.ridge
