@@ -107,7 +107,7 @@ METRICS |= {
     if name not in METRICS
 }
 TIMES = ("seconds", "predict_seconds", "cpu_seconds")
-MEASURES = (*METRICS, "test_std", *TIMES)  # what every fit records
+MEASURES = (*METRICS, "test_std", "least_run", "least_test", *TIMES)  # what every fit records
 
 
 def fit_and_measure(
@@ -136,7 +136,11 @@ def fit_and_measure(
             found[name] = apply(metric, y_test, predicted, std=std, low=low, high=high)
         except FAILURES:  # As with a logarithm of a negative prediction: no fault of the fit.
             found[name] = nan
-    return found | dict(zip(TIMES, times, strict=True)) | {"test_std": float(y_test.std())}
+    return (
+        found
+        | dict(zip(TIMES, times, strict=True))
+        | {"test_std": float(y_test.std()), "least_test": float(y_test.min())}
+    )
 
 
 def apply(metric: Metric, y: Array, predicted: Array, **uncertainty: Array) -> float:

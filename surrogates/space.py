@@ -165,6 +165,14 @@ class Space:
         """Return the positions of the inputs of these kinds."""
         return [column for column, each in enumerate(self.inputs) if each.kind in kinds]
 
+    def with_positions(self) -> "Space":
+        """Return the same space with each category as a list of its levels' positions."""
+        inputs = (
+            Input.of_levels(each.name, range(len(each.levels))) if each.kind == "category" else each
+            for each in self.inputs
+        )
+        return Space(tuple(inputs), self.sums)
+
     def from_unit(self, U: ArrayLike) -> Array:
         """Map points of the unit box, shape (m, d), to valid rows that keep the sums."""
         U = np.asarray(U, dtype=float)

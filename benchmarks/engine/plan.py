@@ -21,6 +21,7 @@ from benchmarks.engine.run import FIT_COLUMNS
 from benchmarks.engine.sizes import declined_sizes, refuse_unusable_sizes
 from benchmarks.engine.study import Study
 from benchmarks.engine.trials import compare, with_truth
+from benchmarks.sequential import SEQUENTIAL_DESIGNS
 from cvmethods import Reference
 from surrokit.errors import InputError, unknown
 from surrokit.guard import FAILURES, reason, silenced
@@ -37,6 +38,8 @@ _NUMERICAL_CODE = (
     "cvmethods",
     "surrokit.recipes",
     "benchmarks.designs",
+    "benchmarks.sequential",
+    "surrokit.strategies",
     "benchmarks.metrics",
     "benchmarks.engine.pools",
     "benchmarks.engine.problems",
@@ -98,7 +101,9 @@ def plan_study(study: Study, folder: Path) -> StudyPlan:
     blank = Sources(folder)
     candidates = tuple(_recipe("surrogate", entry, blank) for entry in study.surrogates)
     methods = tuple(_method(entry, blank, candidates) for entry in study.methods)
-    designs = [_callable("design", DESIGNS, entry, blank) for entry in study.designs]
+    designs = [
+        _callable("design", DESIGNS | SEQUENTIAL_DESIGNS, entry, blank) for entry in study.designs
+    ]
     problems = tuple(
         problem for entry in study.functions for problem in _problems(study, entry, designs, blank)
     )

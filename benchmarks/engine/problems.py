@@ -1,7 +1,9 @@
 """Where a trial's training and test rows come from: a function, a fixed table or a pool of rows."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from inspect import signature
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,7 @@ class Split:
     bounds: Array
     groups: NDArray[Any] | None = None
     truth: "Truth | None" = None
+    least_run: float = nan  # the least of `y`, before any noise
 
 
 class FunctionFailure(Exception):
@@ -82,15 +85,19 @@ class Problem:
 
     def split(self, rows: int, repeat: int) -> Split:
         """Return the rows of a trial, with noise on the training responses alone."""
-        exact = self._exact(rows, self.seed_for("design", rows, repeat))
+        seed = self.seed_for("noise", rows, repeat)
+        exact = self._exact(rows, self.seed_for("design", rows, repeat), seed)
+        exact = replace(exact, least_run=float(exact.y.min()))
         if not self.noise:
             return exact
-        seed, deviation = self.seed_for("noise", rows, repeat), self.noise * exact.y_test.std()
+        deviation = self.noise * exact.y_test.std()
         noise = np.random.default_rng(seed).normal(0, deviation, len(exact.y))
         truth = exact.truth and replace(exact.truth, seed=seed, deviation=deviation)
+        if truth and self.design and is_sequential(self.design.prototype()):
+            return replace(exact, y=truth(exact.X), truth=truth)  # the noise that the design saw
         return replace(exact, y=exact.y + noise, truth=truth)
 
-    def _exact(self, rows: int, seed: int) -> Split:
+    def _exact(self, rows: int, seed: int, noise_seed: int) -> Split:
         source = self.source
         if isinstance(source, FixedTable):
             draw = np.random.default_rng(seed).permutation if self.is_repeated else np.arange
@@ -104,7 +111,8 @@ class Problem:
         if isinstance(test, str):
             raise FunctionFailure(test)
         function = _function(source, variant)
-        X = points(self.design.prototype() if self.design else None, function, rows, seed)
+        truth = Truth(function, noise_seed, self.noise * test[1].std())
+        X = points(self.design.prototype() if self.design else None, function, rows, seed, truth)
         bounds = np.array(function.bounds, dtype=float)
         return Split(X, _responses(function, X, seed), *test, bounds, truth=Truth(function, seed))
 
@@ -120,6 +128,11 @@ class Truth:
     seed: int
     deviation: float = 0.0
 
+    @property
+    def kinds(self) -> tuple:
+        """The kind of each input."""
+        return _kinds(self.function)
+
     def __call__(self, X: ArrayLike) -> Array:
         """Return the responses, with integers and categories taken at their nearest value."""
         X = np.array(X, dtype=float)
@@ -133,10 +146,16 @@ class Truth:
         return y + [np.random.default_rng(seed).normal(0, self.deviation) for seed in seeds]
 
 
-def points(design: Any, function: Any, rows: int, seed: int) -> Array:
+def is_sequential(design: Any) -> bool:
+    """Return whether a design looks at the responses."""
+    return "function" in signature(design).parameters
+
+
+def points(design: Any, function: Any, rows: int, seed: int, truth: Truth | None = None) -> Array:
     """Return the design's points in the function's inputs, or raise `FunctionFailure`."""
     space = Space.from_bounds(function.bounds, _kinds(function))
-    is_mixed = set(_kinds(function)) != {"continuous"}
+    is_mixed = set(_kinds(function)) != {"continuous"} and not is_sequential(design)
+    design = partial(design, function=truth) if is_sequential(design) else design
     box = np.array([(0.0, 1.0)] * len(space.inputs)) if is_mixed else space.bounds
     try:
         with global_seed(seed):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import surrogates
 from benchmarks.engine.pools import RowPool
-from benchmarks.engine.problems import FunctionFailure, Problem, points
+from benchmarks.engine.problems import FunctionFailure, Problem, Truth, is_sequential, points
 from benchmarks.engine.study import Study
 from surrokit.errors import InputError
 from surrokit.guard import silenced
@@ -61,7 +61,10 @@ def _problem_refusal(problem: Problem, rows: int) -> str | None:
     if problem.design and isinstance(source, Recipe):
         try:
             with silenced():
-                points(problem.design.prototype(), source.prototype(), rows, 0)
+                design, function = problem.design.prototype(), source.prototype()
+                # A sequential design is tried on two runs only, as they cost.
+                stand_in = Truth(function, 0)
+                points(design, function, 2 if is_sequential(design) else rows, 0, stand_in)
         except FunctionFailure as failure:
             return f"{problem.design.label!r} cannot serve: {failure}"
     return None

@@ -74,7 +74,7 @@ class Trial:
 
     def _fit(self, recipe: Recipe, split: Split, seed: int) -> FitRow:
         metrics = {metric.fingerprint: metric.prototype() for metric in self.metrics}
-        found: dict[str, float] = {"samples": len(split.y)}
+        found: dict[str, float] = {"samples": len(split.y), "least_run": split.least_run}
         try:
             model = surrogates.with_bounds(self._model(recipe, split, seed), split.bounds.copy())
             found |= fit_and_measure(model, split.X, split.y, split.X_test, split.y_test, metrics)

@@ -13,7 +13,13 @@ from benchmarks.paper import reading_tables
 from benchmarks.paper.claims import verdicts_on
 from benchmarks.paper.readings import readings_in
 from benchmarks.paper.verdict_text import verdict_table
-from benchmarks.report import failure_table, model_tables, rate_tables, score_tables
+from benchmarks.report import (
+    design_exhibits,
+    failure_table,
+    model_tables,
+    rate_tables,
+    score_tables,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,6 +52,8 @@ def table_exhibits(results: Results) -> list[TableExhibit]:
         found += rate_tables.lineups(results)
     if results.league and not readings:
         found += model_tables.exhibits(results.league)
+        if len(designs := design_exhibits.by_design(results.run, results.league)):
+            found.append(design_exhibits.table(designs, results.league))
     if results.has_fixed_tables:
         found.append(score_tables.fixed_tables(results))
     if len(results.failures):
@@ -72,6 +80,8 @@ def figure_exhibits(results: Results) -> list[FigureExhibit]:
         found += heat_maps.ranks(results)
     if results.league and not readings:
         found += league_plots.exhibits(results.league) + error_plots.exhibits(results.league)
+        if len(designs := design_exhibits.by_design(results.run, results.league)):
+            found.append(design_exhibits.figure(designs, results.league))
     if results.run.study.claims:
         from benchmarks.paper import illustrations  # loads the models too
 

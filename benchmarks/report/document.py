@@ -22,6 +22,7 @@ _SECTIONS = {
     "League": ["tables/league", "figures/league", "figures/performance_profile"],
     "Chance or not": ["figures/critical_difference", "tables/pairwise"],
     "Error against rows": ["figures/error_by_rows*", "tables/ratios_by_setting"],
+    "Designs": ["figures/designs", "tables/designs"],
     "Time and uncertainty": ["figures/error_by_time", "figures/calibration", "tables/errors"],
     "By function": ["tables/ratios_by_function", "tables/errors_by_function"],
     "Other lineups": ["tables/lineup*"],

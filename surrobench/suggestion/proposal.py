@@ -25,11 +25,11 @@ from surrokit.frames import columns_of, named_rows
 from surrokit.guard import FAILURES, reason, silenced
 from surrokit.strategies import Belief, Situation, Strategy, find_strategy
 from surrokit.strategies.improvement import predicted_optimum
+from surrokit.strategies.situation import STEPS_TO_OPTIMUM
 from surrokit.tables import Runs
 from surrokit.tables.table import line_list, listing
 
 UNSKILLED = 0.5
-STEPS_TO_OPTIMUM = 10_000  # parts of a range that rounding must tell apart, near an optimum
 
 
 def suggest(

@@ -14,6 +14,7 @@ from surrogates.sites import nearest_rows
 from surrogates.space import Space
 from surrokit.errors import InputError
 
+STEPS_TO_OPTIMUM = 10_000  # parts of a range that rounding must tell apart, near an optimum
 CLOUD = 1500
 ROUNDS, PARENTS, CHILDREN = 10, 6, 200
 WIDEST_STEP, NARROWEST_STEP = 0.3, 1e-4
