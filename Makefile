@@ -29,6 +29,7 @@ ROWS = trials.csv
 OF_MODELS := results/arena results/arena-instances results/gpvspfn results/intervals
 $(OF_MODELS): KEPT = figures/league.png
 $(OF_MODELS): ROWS = fits.csv
+results/sensitivity: KEPT = accuracy.csv figures/readings.png
 results/paper-100: STUDY = paper --repeats 100
 results/gpvspfn: STUDY = results/gpvspfn.toml
 results/real-tables: STUDY = $(TABLES)/real-tables.toml

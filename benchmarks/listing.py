@@ -19,6 +19,10 @@ _DESIGNS = {
     "factorial": "the largest full grid that fits the rows",
     "composite": "face-centred central composite",
     "box-behnken": "Box-Behnken, for three inputs or more",
+    "sequential": "a hypercube, then the runs that a `strategy` chooses",
+    "improvement": "a hypercube, then runs that seek the minimum",
+    "variance": "a hypercube, then runs that lower the model's variance",
+    "cv-voronoi": "a hypercube, then runs near the largest held-out error",
 }
 _METRICS = {
     "test_r2": "R² on the test set",
@@ -38,9 +42,12 @@ _PLUG_IN_FORMS = {
 
 def sections() -> dict[str, dict[str, str]]:
     """Return, under each heading, the names and a line about each."""
-    surrogates = {name: entry.summary for name, entry in catalog.SURROGATES.items()}
+    surrogates = {
+        name: entry.summary for name, entry in (catalog.SURROGATES | catalog.RIVALS).items()
+    }
     methods = {name: entry.summary for name, entry in catalog.METHODS.items()}
     functions = {name: _about_function(name) for name in testfunctions.names()}
+    functions["uqtestfuns:NAME"] = "one of UQTestFuns' functions; needs the extra `uq`"
     return {
         "Surrogates": surrogates | _SURROGATE_FORMS | names.installed("surrogate"),
         "Methods": methods | names.installed("method"),

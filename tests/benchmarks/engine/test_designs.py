@@ -9,6 +9,7 @@ from scipy.stats import qmc
 from benchmarks.designs import DESIGNS, MAXIMIN_ROWS, latin_hypercube, seed_from
 from benchmarks.listing import sections
 from benchmarks.metrics import METRICS
+from benchmarks.sequential import SEQUENTIAL_DESIGNS
 
 
 @given(st.integers(1, 6), st.integers(1, 40) | st.just(MAXIMIN_ROWS + 1), st.integers(0, 2**32))
@@ -58,5 +59,5 @@ def test_the_even_designs_are_more_even_than_the_plain_ones():
 
 
 def test_every_design_and_main_metric_is_listed():
-    assert list(sections()["Designs"]) == list(DESIGNS)
+    assert list(sections()["Designs"]) == [*DESIGNS, *SEQUENTIAL_DESIGNS]
     assert set(sections()["Metrics"]) == {name for name in METRICS if not name[-2:].isdigit()}

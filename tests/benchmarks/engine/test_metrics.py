@@ -42,7 +42,7 @@ def test_measures_agree_with_scikit_learn(rows):
         "interval_score": 20 * sum(losses),
         "coverage_50": np.mean(abs(y - mean) <= norm.ppf(0.75) * std),
     }
-    assert set(found) == set(MEASURES)
+    assert set(found) == set(MEASURES) - {"least_run"}  # which the trial adds
     assert {name: found[name] for name in expected} == pytest.approx(expected)
 
 

@@ -47,6 +47,8 @@ def synthetic_run(
         noise=0.0,
         instance=0,
         test_std=1.0,
+        least_run=0.5,
+        least_test=0.0,
         failure="",
     )
 
