@@ -1,10 +1,14 @@
-"""Cells that look mistyped: a number far from the rest of its column, or a level seen once."""
+"""Cells that look mistyped: a stray number, a level seen once, or a run that a model left out."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from surrogates.gp.process import posterior
+from surrogates.protocol import Regressor
+from surrogates.sites import nearest_rows
 from surrokit.tables import Runs
+from surrokit.tables.table import line_list
 
 FAR = 5  # times the range of all the other values
 FEWEST_OTHERS = 5  # different values
@@ -47,3 +51,15 @@ def slips(runs: Runs, row_word: str) -> Iterator[str]:
                     f"Check {row_word} {runs.lines[row]}: no other run has "
                     f"{runs.levels[name][int(values[row])]!r} for {name}. Is it misspelt?"
                 )
+
+
+def left_out(runs: Runs, target: str, fitted: Regressor, row_word: str) -> Iterator[str]:
+    """Name the runs that a model took for outliers, and so has no point at."""
+    good = ~np.isnan(y := runs.targets[target])
+    for process in posterior(fitted)[: bool(np.ptp(y[good]))]:
+        gaps, _ = nearest_rows(process.encode(runs.X[good]), process.expansion.basis.points)
+        if len(lines := runs.lines[good][gaps > 1e-3]):
+            yield (
+                f"The model of {target} ignores {line_list(lines, row_word)}, which the other runs "
+                "contradict. If such a run is a true peak or dip, add runs near it."
+            )

@@ -8,7 +8,7 @@ from surrobench.answers import amount
 from surrobench.selection.accuracy import Accuracy
 from surrobench.selection.plan import Plan
 from surrobench.selection.records import Candidate, Ranking, TestResult
-from surrobench.selection.slips import slips
+from surrobench.selection.slips import left_out, slips
 from surrokit.tables.table import listing
 
 EXACT = 1e-9  # Errors of a smaller share are rounding.
@@ -109,6 +109,8 @@ def _judgement(ranking: Ranking, accuracy: Accuracy) -> str:
 
 def qualifiers(ranking: Ranking) -> Iterator[str]:
     """What must be read with the verdict. A line may hold for several responses."""
+    plan = ranking.plan
+    yield from left_out(plan.runs, plan.target, ranking.fitted.estimator, plan.options.row_word)
     if ranking.test:
         yield _test(ranking.test)
     if winner := ranking.winner:

@@ -11,7 +11,7 @@ import pandas as pd
 from surrobench.selection import Options, Ranking, carry_out, make_plans
 from surrobench.selection.plan import FAVOURITE, Models, Plan
 from surrobench.selection.runs import as_list, as_runs
-from surrobench.selection.slips import slips, stray_row, stray_value
+from surrobench.selection.slips import left_out, slips, stray_row, stray_value
 from surrobench.suggestion.request import Request, parse_limit
 from surrogates import GPAverage
 from surrogates.gp.process import posterior
@@ -157,6 +157,7 @@ def _doubts(made: Runs, situation: Situation, row_word: str) -> Iterator[str]:
     yield from slips(made, row_word)
     for name, y in made.targets.items():
         yield from stray_value(made, name, y, row_word)
+        yield from left_out(made, name, situation.beliefs[name].model, row_word)
         if situation.goal and _held_out_share(situation.beliefs[name]) > UNSKILLED:
             yield (
                 f"the runs so far say little about {name}, so do not rely on the model's optimum "

@@ -11,6 +11,8 @@ import numpy as np
 from surrogates.arrays import Array, Mask
 
 TINY = 1e-300
+# Rounding the exponential's cusp keeps its slope finite where two rows share their inputs.
+CUSP = 1e-3
 
 
 def left_factor(points: Array) -> Array:
@@ -91,9 +93,24 @@ def thin_plate(t: Array) -> Array:
     return t
 
 
+def exponential(t: Array) -> Array:
+    """exp(-r), the Matern 1/2 correlation, with r = sqrt(CUSP^2 - t) - CUSP. It overwrites `t`."""
+    np.sqrt(np.abs(np.subtract(CUSP**2, t, out=t), out=t), out=t)
+    return np.exp(np.subtract(CUSP, t, out=t), out=t)
+
+
+def exponential_with_slope(t: Array, where: Mask | bool) -> tuple[Array, Array]:
+    """Return the exponential and its derivative by t."""
+    slope = np.sqrt(np.abs(CUSP**2 - t))
+    np.exp(np.subtract(CUSP, slope, out=t), out=t)
+    slope *= 2.0
+    return t, np.divide(t, slope, out=slope)
+
+
 KERNELS: dict[str, Callable[[Array], Array]] = {
     "gaussian": gaussian,
     "matern52": matern52,
+    "exponential": exponential,
     "multiquadric": multiquadric,
     "thin_plate": thin_plate,
 }

@@ -18,7 +18,7 @@ def runs():
     return table.assign(y=y)
 
 
-def suggested(runs, **options):
+def suggested(runs, /, **options):
     return surrobench.suggest(runs.drop(columns="y"), runs["y"], **options)
 
 
@@ -60,6 +60,15 @@ def test_a_mistyped_input_is_named_and_does_not_stretch_the_range(runs):
 def test_a_mistyped_response_or_level_is_named(runs, column, value):
     runs.loc[4, column] = value
     assert "Check row 4" in notes(suggested(runs, maximize="y"))
+
+
+def test_a_run_that_the_model_leaves_out_is_named(runs):
+    assert "ignores" not in notes(suggested(runs))
+    runs["y"] += np.random.default_rng(0).normal(0, 0.1, 30)
+    runs.loc[4, "y"] += 15
+    assert "ignores row 4," in notes(suggested(runs))
+    chosen = surrobench.select(runs.drop(columns="y"), runs["y"], models="gp-average")
+    assert "ignores row 4," in str(chosen)
 
 
 def test_the_optimum_of_noise_is_doubted(runs):

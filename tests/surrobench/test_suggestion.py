@@ -213,7 +213,7 @@ def test_the_command_takes_its_responses_from_the_goal(tmp_path, capsys, monkeyp
         ({"subject_to": "y=3"}, "not a limit"),
         ({"strategy": "improvement"}, "needs a goal"),
         ({"strategy": "varience"}, "did you mean 'variance'"),
-        ({"fix": {"x1": "wide"}}, "must hold numbers"),
+        ({"fix": {"x1": "wide"}}, "at one number"),
         ({"pending": [[0.5, np.nan]]}, "pending run 1"),
     ],
 )
