@@ -35,7 +35,7 @@ class Processes:
         self._pool = ProcessPool(
             jobs,
             initializer=_start,
-            initargs=(os.getpid(), preparation),
+            initargs=(_Silence(), os.getpid(), preparation),
             context=get_context("loky"),
         )
 
@@ -77,10 +77,20 @@ def _run(packed_task: bytes) -> bytes:
         return _packed(task())
 
 
-def _start(parent: int, warm_up: bytes) -> None:
+class _Silence:
+    """Acts as it is unpickled: a worker whose pool closes while it starts would print an error."""
+
+    def __reduce__(self) -> tuple[Callable[[], None], tuple]:
+        return _drop_output, ()
+
+
+def _drop_output() -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
+
+
+def _start(_silence: None, parent: int, warm_up: bytes) -> None:
     warnings.simplefilter("ignore")
     os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "RAYON")})
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()

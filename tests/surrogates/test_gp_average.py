@@ -12,11 +12,11 @@ from surrogates.base import unit_range
 from surrogates.gp.candidate import Candidate
 from surrogates.gp.columns import Columns
 from surrogates.gp.composite import CompositeBasis, terms
-from surrogates.gp.correlations import exponential
 from surrogates.gp.posterior import Posterior
 from surrogates.gp.prior import GENERAL
 from surrogates.gp.warp import InverseWarp, warp
 from surrogates.kernel.expansion import Expansion
+from surrogates.kernel.functions import exponential
 
 NUMBERS = Columns((-1,) * 5)
 RNG = np.random.default_rng(0)

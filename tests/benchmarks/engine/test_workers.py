@@ -71,7 +71,14 @@ def test_two_jobs_give_the_same_rows_quietly(plain, tmp_path, capfd):
 def test_a_stopped_run_leaves_no_worker_and_resumes(plain, tmp_path, stop):
     (tmp_path / "hang").touch()
     command = [sys.executable, "-m", "surrobench", "run", "study.toml", "--jobs", "1"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A suite that runs as a background job would hand down an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         wait_for((tmp_path / "hang-taken").exists)
         children = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(stop)
