@@ -8,6 +8,7 @@ from surrogates.arrays import Array, Mask
 
 ROUNDING = 0.006  # of the total: how far the parts' rounding may put a row's sum off
 MOST_PARTS_SEARCHED = 60
+GRID = 4096
 
 
 @dataclass(frozen=True)
@@ -24,25 +25,31 @@ class FixedSum:
         return gaps <= max(2 * self.tolerance, 0.002 * abs(self.total))
 
     def spread(self, U: Array, bounds: Array) -> Array:
-        """Map points of the unit box onto the parts' region, about evenly.
+        """Map uniform points of the unit box to uniform points of the parts' region.
 
-        Exponential draws, scaled to their total, are uniform on a simplex. Each part's draw is cut
-        off at its range, and what the scaling then pushes past a limit goes to the other parts.
+        Each part is drawn in turn, given those before it (Rosenblatt, 1952). What it leaves has the
+        law of a sum of the later parts, cut to what its own range allows. The widest comes last.
         """
         low, spans = bounds[:, 0], np.ptp(bounds, axis=1)
         room = self.total - low.sum()
-        from_top = room > spans.sum() / 2  # Then the region is a simplex at the opposite corner.
-        room = spans.sum() - room if from_top else room
-        scale = max(room, 1e-300) / len(low)
-        reach = np.where(spans < room, -np.expm1(-spans / scale), 1.0)
-        shares = -np.log1p(-(1 - U if from_top else U).clip(1e-9, 1 - 1e-9) * reach)
-        full = np.broadcast_to(spans == 0, U.shape)
-        for _ in low:
-            left = room - (full * spans).sum(axis=1, keepdims=True)
-            free = np.maximum((shares * ~full).sum(axis=1, keepdims=True), 1e-300)
-            parts = np.where(full, spans, shares * left / free)
-            full = parts >= spans
-        return low + (spans - parts if from_top else parts).clip(0, spans)
+        from_top = room > spans.sum() / 2  # The laws are more precise in their lower tails.
+        room = max(spans.sum() - room if from_top else room, 1e-300)
+        *drawn, widest = np.argsort(spans, kind="stable")
+        grid = np.linspace(0, room, GRID)
+        laws = [np.minimum(grid, spans[widest])]  # distribution functions, up to a factor
+        for span in spans[drawn[:0:-1]]:
+            area = np.append(0, np.cumsum(laws[0][1:] + laws[0][:-1]))
+            law = area - np.interp(grid - span, grid, area)
+            laws.insert(0, law / max(law.max(), 1e-300))
+        parts, left = np.empty(U.shape), np.full(len(U), room)
+        for column, law in zip(drawn, laws, strict=True):
+            least, most = np.interp([left - spans[column], left], grid, law)
+            u = U[:, column].clip(1e-9, 1 - 1e-9)
+            rest = np.interp(least + (u if from_top else 1 - u) * (most - least), law, grid)
+            parts[:, column] = (left - rest).clip(0, spans[column])
+            left = left - parts[:, column]
+        parts[:, widest] = left
+        return self.project(low + (spans - parts if from_top else parts).clip(0, spans), bounds)
 
     def project(self, parts: Array, bounds: Array) -> Array:
         """Move the parts that have room by one amount, until they add up."""

@@ -25,7 +25,7 @@ def plausible_values(subject: Subject, X: Array, count: int, rng: np.random.Gene
     trusted = count * (1 - min(subject.relative_error, 1.0) ** 2)
     weights = np.cumsum([0, *(each.weight for each in processes)])
     shares = np.diff(np.round(trusted * weights)).astype(int)
-    anchors = subject.sample(rng.random((ANCHORS, X.shape[-1])), rng)
+    anchors = subject.domain.from_unit(rng.random((ANCHORS, X.shape[-1])))
     for each, share in zip(processes, shares, strict=True):
         if share:
             drawn.append(each.respond(process_values(each, X, anchors, share, rng)))

@@ -56,7 +56,7 @@ def formula_of(subject: Subject) -> Formula | None:
 def _spread(subject: Subject) -> Array:
     """Rows between the runs, where terms that vanish at all of them show."""
     rng = np.random.default_rng(0)
-    return subject.sample(rng.random((CHECKED_ROWS, len(subject.space.inputs))), rng)
+    return subject.domain.from_unit(rng.random((CHECKED_ROWS, len(subject.space.inputs))))
 
 
 def _monomial(columns: Array, exponents: tuple[int, ...]) -> Array:

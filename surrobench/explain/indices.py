@@ -115,7 +115,7 @@ def _pages(
 ) -> Iterator[Array]:
     """Yield A, B and each AB_i, each of shape (rows, d)."""
     U = qmc.Sobol(2 * len(subject.space.inputs), rng=rng).random(rows)
-    A, B = subject.sample(U[:, ::2], rng), subject.sample(U[:, 1::2], rng)
+    A, B = subject.domain.from_unit(U[:, ::2]), subject.domain.from_unit(U[:, 1::2])
     yield from (A, B)
     yield from (subject.moved(A, columns, B[:, columns]) for columns in factors)
 

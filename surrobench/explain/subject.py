@@ -14,7 +14,6 @@ from surrogates.wrappers.encoded import Encoded
 from surrogates.wrappers.log_response import LogResponse
 
 LEVEL = 0.9
-GIBBS_SWEEPS = 8
 
 
 class Fitted(Protocol):
@@ -106,24 +105,6 @@ class Subject:
     def sum_of(self, column: int) -> FixedSum | None:
         """Return the sum that an input is a part of, if any."""
         return next((each for each in self.space.sums if column in each.columns), None)
-
-    def sample(self, U: Array, rng: np.random.Generator) -> Array:
-        """Map points of the unit box to rows that are uniform over the domain.
-
-        `from_unit` spreads the parts of a sum only about evenly. Gibbs steps mend that: each
-        splits afresh what two parts hold together.
-        """
-        X, (low, high) = self.domain.from_unit(U), self.domain.bounds.T
-        for each in self.space.sums:
-            for _ in range(GIBBS_SWEEPS):
-                order = rng.permutation(each.columns)
-                for i, j in zip(order, np.roll(order, 1), strict=True):
-                    both = X[:, i] + X[:, j]
-                    least = np.maximum(low[i], both - high[j])
-                    most = np.minimum(high[i], both - low[j])
-                    X[:, i] = least + rng.random(len(X)) * (most - least)
-                    X[:, j] = both - X[:, i]
-        return X
 
     def moved(self, X: Array, columns: list[int], values: Array) -> Array:
         """Return the rows with new `values`, shape (m, len(columns)), in `columns`.
