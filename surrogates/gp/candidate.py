@@ -53,7 +53,7 @@ class Candidate:
         weights, coefficients = system.solve(warped)
         variance = max(float(weights @ (warped - warped[0])) / rows, 0.0)
         widened = variance * (1 + WIDENING * (1 + mode.freedom) / rows) ** 2
-        precisions = np.einsum("ij,ij->i", system.root, system.root)
+        precisions = system.precisions
         held_out = warped - weights / precisions
         error = np.sqrt(np.mean((warped - held_out) ** 2)) * (1 + OPTIMISM * mode.freedom / rows)
         expansion = Expansion(basis, system.ridge, weights, coefficients, widened)

@@ -142,14 +142,12 @@ class Expansion:
 
     def standardised_residuals(self) -> Array:
         """Return each leave-one-out residual over its deviation, a_i / sqrt(Q_ii variance)."""
-        precisions = np.vecdot(self._system.root, self._system.root) * self.process_variance
+        precisions = self._system.precisions * self.process_variance
         return self.weights / np.sqrt(np.maximum(precisions, 1e-300))
 
     def held_out_share(self) -> float:
         """Return the mean squared leave-one-out residual over the variance of the responses."""
-        residuals = self.weights / np.maximum(
-            np.vecdot(self._system.root, self._system.root), 1e-300
-        )
+        residuals = self.weights / np.maximum(self._system.precisions, 1e-300)
         y = self.predict(self.basis.points) + self.ridge * self.weights
         return float(np.mean(residuals**2) / max(y.var(), 1e-300))
 

@@ -82,6 +82,11 @@ class KernelSystem:
         """Whether identities in Q match refitting."""
         return not self.raised and self.size * np.vdot(self.root, self.root) < MAX_CONDITION
 
+    @property
+    def precisions(self) -> Array:
+        """Q_ii, by which a row's weight is divided to give its leave-one-out residual."""
+        return np.vecdot(self.root, self.root)
+
     def variance(self, kernel: Array, trend: Array, own: Array | float) -> Array:
         """Return k(z, z) - b' inv(A) b for m points z, with b = [kernel row, trend row].
 
