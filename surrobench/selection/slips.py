@@ -56,10 +56,12 @@ def slips(runs: Runs, row_word: str) -> Iterator[str]:
 def left_out(runs: Runs, target: str, fitted: Regressor, row_word: str) -> Iterator[str]:
     """Name the runs that a model took for outliers, and so has no point at."""
     good = ~np.isnan(y := runs.targets[target])
-    for process in posterior(fitted)[: bool(np.ptp(y[good]))]:
-        gaps, _ = nearest_rows(process.encode(runs.X[good]), process.expansion.basis.points)
-        if len(lines := runs.lines[good][gaps > 1e-3]):
-            yield (
-                f"The model of {target} ignores {line_list(lines, row_word)}, which the other runs "
-                "contradict. If such a run is a true peak or dip, add runs near it."
-            )
+    if not (processes := posterior(fitted)) or np.ptp(y[good]) == 0:
+        return
+    process = processes[0]  # All of a model's processes have the same points.
+    gaps, _ = nearest_rows(process.encode(runs.X[good]), process.expansion.basis.points)
+    if len(lines := runs.lines[good][gaps > 1e-3]):
+        yield (
+            f"The model of {target} ignores {line_list(lines, row_word)}, which the other runs "
+            "contradict. If such a run is a true peak or dip, add runs near it."
+        )

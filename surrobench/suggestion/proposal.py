@@ -1,6 +1,6 @@
 """From the runs so far to the next ones: fit a model to each response, and ask a strategy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -11,8 +11,9 @@ import pandas as pd
 from surrobench.selection import Options, Ranking, carry_out, make_plans
 from surrobench.selection.plan import FAVOURITE, Models, Plan
 from surrobench.selection.runs import as_list, as_runs
-from surrobench.selection.slips import left_out, slips, stray_row, stray_value
+from surrobench.selection.slips import stray_row
 from surrobench.suggestion.request import Request, parse_limit
+from surrobench.suggestion.wording import doubts, standing
 from surrogates import GPAverage
 from surrogates.gp.process import posterior
 from surrogates.protocol import fit_clone, has_std, predict_uncertainty, size_refusal, with_bounds
@@ -28,8 +29,6 @@ from surrokit.strategies.improvement import predicted_optimum
 from surrokit.strategies.situation import STEPS_TO_OPTIMUM
 from surrokit.tables import Runs
 from surrokit.tables.table import line_list, listing
-
-UNSKILLED = 0.5
 
 
 def suggest(
@@ -113,7 +112,7 @@ def propose(made: Runs, options: Options, request: Request, progress: bool = Fal
     frame = pd.DataFrame(space.as_columns(rows))
     models = ", ".join(f"{label} for {target}" for target, label in labels.items())
     name = getattr(request.strategy, "__name__", request.strategy or usual)
-    notes = [*_doubts(made, situation, options.row_word), f"the strategy is {name}, with {models}"]
+    notes = [*doubts(made, situation, options.row_word), f"the strategy is {name}, with {models}"]
     if not done.all():
         notes.append(
             f"pending, and so not failed: {line_list(made.lines[~done], options.row_word)}"
@@ -128,7 +127,7 @@ def propose(made: Runs, options: Options, request: Request, progress: bool = Fal
         )
     if goal:
         frame.attrs |= {"best_run": _best_run(situation), "optimum": _optimum(situation)}
-        notes += _standing(frame.attrs, goal.response)
+        notes += standing(frame.attrs, goal.response)
     frame.attrs["notes"] = notes
     return frame
 
@@ -151,23 +150,6 @@ def _without_strays(space: Space, X: np.ndarray) -> Space:
 def _beyond(rows: np.ndarray, space: Space) -> list[str]:
     is_beyond = (rows != rows.clip(*space.bounds.T)).any(axis=0)
     return np.array(space.names)[is_beyond].tolist()
-
-
-def _doubts(made: Runs, situation: Situation, row_word: str) -> Iterator[str]:
-    yield from slips(made, row_word)
-    for name, y in made.targets.items():
-        yield from stray_value(made, name, y, row_word)
-        yield from left_out(made, name, situation.beliefs[name].model, row_word)
-        if situation.goal and _held_out_share(situation.beliefs[name]) > UNSKILLED:
-            yield (
-                f"the runs so far say little about {name}, so do not rely on the model's optimum "
-                "or its interval. select measures how far off the model is"
-            )
-
-
-def _held_out_share(belief: Belief) -> float:
-    """The share of the variance that leave-one-out misses without retuning, which flatters it."""
-    return sum(each.weight * each.expansion.held_out_share() for each in belief.processes)
 
 
 def _is_done(made: Runs, space: Space, pending: np.ndarray) -> np.ndarray:
@@ -257,33 +239,3 @@ def _optimum(situation: Situation) -> dict[str, Any] | None:
             _, _, low, high = predict_uncertainty(belief.model, row[None])
             found |= {f"{name}_low": low.item(), f"{name}_high": high.item()}
     return found
-
-
-def _standing(attrs: Mapping[Any, Any], response: str) -> Iterator[str]:
-    def described(values: Mapping[str, Any]) -> str:
-        shown = (name for name in values if name != response and not is_end(name, values))
-        return ", ".join(f"{name} = {_written(values[name])}" for name in shown)
-
-    def is_end(name: str, values: Mapping[str, Any]) -> bool:
-        return name.endswith(("_low", "_high")) and name.rpartition("_")[0] in values
-
-    if best := attrs["best_run"]:
-        value = _written(best[response])
-        yield f"the best run so far has {response} = {value}, with {described(best)}"
-    else:
-        yield "no run so far keeps the limits"
-    if found := attrs["optimum"]:
-        ends = [
-            _written(found[key]) for key in (f"{response}_low", f"{response}_high") if key in found
-        ]
-        interval = f" (90% interval {' to '.join(ends)})" if ends else ""
-        yield (
-            f"the model's optimum is {response} = {_written(found[response])}{interval}, "
-            f"with {described(found)}"
-        )
-    else:
-        yield "the model knows no point that keeps the limits, so these runs look for one"
-
-
-def _written(value: Any) -> str:
-    return f"{value:.5g}" if isinstance(value, float) else str(value)
